@@ -1,0 +1,1 @@
+"""Migrate dbt projects from BigQuery to Singdata (ClickZetta) Lakehouse."""

@@ -1,0 +1,1 @@
+"""Edits and findings, and the plan that they add up to."""

@@ -1,0 +1,64 @@
+"""What rewriters read from and write to: a tree of files, and the changes wanted in it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from migrator.changes.findings import CONVERTED, MANUAL, UNREADABLE, Rule
+from migrator.changes.patch import Patch
+from migrator.errors import UnreadableError
+
+
+class Files(Protocol):
+    """The files under PATH as they were on BigQuery. Paths are relative, with `/`. Picklable."""
+
+    @property
+    def paths(self) -> Sequence[str]:
+        """Every file, sorted, but for version control's and virtual environments'."""
+
+    def data(self, path: str) -> bytes:
+        """Give a file's bytes, or raise UnreadableError."""
+
+    def text(self, path: str) -> str:
+        """Give a file's text with no BOM and its own line ends, or raise UnreadableError."""
+
+
+@dataclass
+class Draft:
+    """The changes of one run, before the lock decides which of them apply."""
+
+    files: Files
+    # Files for which this is false are context only: costly rewriters pass over them.
+    wanted: Callable[[str], bool] = lambda path: True
+    patches: dict[str, Patch] = field(default_factory=dict)
+    created: dict[str, str | bytes] = field(default_factory=dict)
+    secrets: dict[str, set[str]] = field(default_factory=dict)  # By path. They reach no output.
+    next_steps: list[str] = field(default_factory=list)
+    graph: dict[str, list[str]] = field(default_factory=dict)  # A model's path: its inputs' paths.
+    # Further tables for the report, by title. The first row is the header.
+    tables: dict[str, list[list[str]]] = field(default_factory=dict)
+
+    def patch(self, path: str) -> Patch:
+        """Give the one patch that all rewriters share for a file."""
+        if path not in self.patches:
+            self.patches[path] = Patch(self.files.text(path))
+        return self.patches[path]
+
+    def create(self, path: str, content: str | bytes, rule: Rule, message: str = "") -> Patch:
+        """Add a file. The patch that comes back takes further notes on it."""
+        self.created[path] = content
+        patch = self.patches[path] = Patch(content if isinstance(content, str) else "")
+        patch.note(rule, 0, CONVERTED, message)
+        return patch
+
+    @contextmanager
+    def guard(self, path: str) -> Iterator[None]:
+        """Turn a file that cannot be understood into a finding, and leave it as it is."""
+        try:
+            yield
+        except UnreadableError as error:
+            patch = self.patches.setdefault(path, Patch(""))
+            patch.edits.clear()
+            patch.notes.clear()
+            patch.note(UNREADABLE, error.offset, MANUAL, error.message)

@@ -1,0 +1,1 @@
+"""Jinja text, read without rendering it. Knows no SQL dialect."""
