@@ -1,0 +1,280 @@
+"""Composes YAML into nodes with positions. Lookups follow aliases and merge keys."""
+
+import gc
+import operator
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+from yaml import MappingNode, ScalarNode, SequenceNode
+
+from migrator.errors import UnreadableError
+
+DEEPEST = 100
+MOST_VALUES = 1_000_000  # Counted with every alias expanded.
+_SAFE_DEPTH = 1500  # The C composer recurses, and overflows the stack far beyond this.
+_TOO_DEEP = f"This YAML is nested more than {DEEPEST} levels deep."
+
+_GAP = r"(?:\s|#[^\n]*\n)*"
+_ALIAS = re.compile(r"(?:[\s:,\[-]|#[^\n]*\n)*(\*[\w-]+)")
+_PROPERTIES = re.compile(rf"(?:(?:&[\w-]+|![^\s,\]}}]*){_GAP})*")
+_MAY_ALIAS = re.compile(r"&[\w-]")
+_NULLS = frozenset(["", "~", "null", "Null", "NULL"])
+_NOTHING = ScalarNode("", "", yaml.Mark("", 0, 0, 0, None, 0), yaml.Mark("", 0, 0, 0, None, 0))
+
+
+class _Composer(yaml.CBaseLoader):
+    # These three run for every node, to find tags that we never read. Built-ins that take as
+    # many arguments make composing a third faster.
+    descend_resolver: Any = operator.is_
+    ascend_resolver: Any = tuple
+    resolve: Any = slice
+
+
+class Scalar(NamedTuple):
+    """All that an edit needs to know of a scalar. Unlike a Node, it is cheap to keep or pickle."""
+
+    value: str
+    start: int  # Past its anchor and tag.
+    end: int
+    style: str  # Empty if plain, or one of ' " | >
+    in_flow: bool
+
+
+class Node:
+    """A value, as reached along one path. One that is missing or null is false, and is empty."""
+
+    __slots__ = ("_entries", "depth", "parent", "raw", "raw_key", "source")
+
+    def __init__(self, source: str, raw: Any, parent: "Node | None", raw_key: Any = None) -> None:
+        self.source = source
+        self.raw = raw
+        self.parent = parent  # For a merged entry, the mapping in which it is written.
+        self.raw_key = raw_key
+        self.depth: int = parent.depth + 1 if parent is not None else 0
+        self._entries: dict[str, Node] | None = None
+        if self.depth > DEEPEST:
+            raise UnreadableError(_TOO_DEEP, raw.start_mark.index)
+
+    def __bool__(self) -> bool:
+        raw = self.raw
+        return type(raw) is not ScalarNode or bool(raw.style) or raw.value not in _NULLS
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.entries
+
+    def __getitem__(self, key: str) -> "Node":
+        found = self.entries.get(key)
+        return MISSING if found is None else found
+
+    def __iter__(self) -> Iterator["Node"]:
+        """Give a list's items."""
+        if self.is_list:
+            for item in self.raw.value:
+                yield Node(self.source, item, self)
+
+    def first(self, *keys: str) -> "Node":
+        """Give the entry under the first of several spellings that is there."""
+        return next((self[key] for key in keys if key in self), MISSING)
+
+    @property
+    def entries(self) -> dict[str, "Node"]:
+        """A mapping's values by key, merged ones included."""
+        if self._entries is None:
+            own = {node.key: node for node in self.written()}
+            if (merge := own.pop("<<", None)) is not None:
+                for merged in merge if merge.is_list else [merge]:
+                    own = {**merged.entries, **own}
+            self._entries = own
+        return self._entries
+
+    def written(self) -> list["Node"]:
+        """A mapping's entries or a list's items as they stand in the text: `<<` is an entry."""
+        if not self.is_mapping:
+            return list(self)
+        return [Node(self.source, value, self, key) for key, value in self.raw.value]
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.entries.values() if self.is_mapping else self:
+            yield from child.walk()
+
+    def at(self, offset: int) -> "Node":
+        """Find the entry whose key starts at an offset, in the place where it is written."""
+        for child in reversed(self.written()):
+            if child.offset <= offset:
+                return child if child.raw_key and child.offset == offset else child.at(offset)
+        return MISSING
+
+    @property
+    def is_mapping(self) -> bool:
+        return type(self.raw) is MappingNode
+
+    @property
+    def is_list(self) -> bool:
+        return type(self.raw) is SequenceNode
+
+    @property
+    def is_flow(self) -> bool:
+        return bool(getattr(self.raw, "flow_style", False))
+
+    @property
+    def key(self) -> str:
+        key = self.raw_key
+        return str(key.value) if type(key) is ScalarNode else ""
+
+    @property
+    def text(self) -> str:
+        """A scalar's text; empty for anything else."""
+        return str(self.raw.value) if type(self.raw) is ScalarNode and self else ""
+
+    @property
+    def data(self) -> Any:
+        """The plain Python value. Dates stay text."""
+        if self.is_mapping:
+            return {key: node.data for key, node in self.entries.items()}
+        if self.is_list:
+            return [node.data for node in self]
+        if not self:
+            return None
+        return self.raw.value if self.raw.style else plain_value(self.raw.value)
+
+    @property
+    def scalar(self) -> Scalar:
+        return self._scalar(self.raw)
+
+    @property
+    def key_scalar(self) -> Scalar:
+        return self._scalar(self.raw_key)
+
+    def _scalar(self, raw: Any) -> Scalar:
+        in_flow = self.parent is not None and self.parent.is_flow
+        value = raw.value if type(raw) is ScalarNode else ""
+        style = getattr(raw, "style", "") or ""
+        return Scalar(value, self._past_anchor(raw), raw.end_mark.index, style, in_flow)
+
+    def _past_anchor(self, raw: Any) -> int:
+        start: int = raw.start_mark.index
+        if self.source.startswith(("&", "!"), start):
+            start = min(_PROPERTIES.match(self.source, start).end(), raw.end_mark.index)  # type: ignore[union-attr]
+        return start
+
+    @property
+    def start(self) -> int:
+        """Where the value is defined, past its anchor. For an alias, that is at the anchor."""
+        return self._past_anchor(self.raw)
+
+    @property
+    def offset(self) -> int:
+        """Where the entry's key or the list's item is written: the place for a finding."""
+        if self.raw_key is not None:
+            return int(self.raw_key.start_mark.index)
+        alias = self.alias
+        return alias[0] if alias else int(self.raw.start_mark.index)
+
+    @property
+    def alias(self) -> tuple[int, int] | None:
+        """The span of `*name`, if that is how the value is written here."""
+        if self.parent is None:
+            return None
+        if self.raw_key is not None:
+            after = self.raw_key.end_mark.index
+        elif "*" not in self.source:
+            return None
+        else:
+            return self._item_alias(self.parent)
+        if self.raw.start_mark.index >= after:
+            return None
+        match = _ALIAS.match(self.source, after)
+        return match.span(1) if match else None
+
+    def _item_alias(self, parent: "Node") -> tuple[int, int] | None:
+        after = parent.start
+        for raw in parent.raw.value:
+            match = _ALIAS.match(self.source, after) if raw.start_mark.index < after else None
+            if raw is self.raw:
+                return match.span(1) if match else None
+            after = match.end() if match else raw.end_mark.index
+        return None
+
+    @property
+    def end(self) -> int:
+        """Where the last character of the value, as it is written here, ends."""
+        if alias := self.alias:
+            return alias[1]
+        if type(self.raw) is not ScalarNode and not self.is_flow:
+            return self.written()[-1].end
+        end: int = self.raw.end_mark.index
+        if getattr(self.raw, "style", "") in ("|", ">"):
+            return self.start + len(self.source[self.start : end].rstrip())
+        return end
+
+
+MISSING = Node("", _NOTHING, None)
+
+
+def plain_value(text: str) -> Any:
+    """Give the boolean or number that an unquoted scalar stands for, or else its text."""
+    loader = _VALUES
+    tag = loader.resolve(ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    if tag.endswith((":bool", ":int", ":float", ":null")):
+        try:
+            return loader.yaml_constructors[tag](loader, ScalarNode(tag, text))
+        except ValueError:  # Such as `0x_`, which only looks like a number.
+            pass
+    return text
+
+
+_VALUES = yaml.SafeLoader("")
+
+
+def read_yaml(text: str) -> Node:
+    """Compose a document, or raise UnreadableError. An empty one gives a missing node."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        _check_depth(text)
+        raw = yaml.compose(text, _Composer)
+    except yaml.MarkedYAMLError as error:
+        cause = " ".join(filter(None, [error.context, error.problem]))
+        offset = error.problem_mark.index if error.problem_mark else 0
+        raise UnreadableError(f"This YAML is malformed: {cause}.", offset) from None
+    except yaml.YAMLError as error:
+        raise UnreadableError(f"This YAML is malformed: {str(error).splitlines()[0]}.") from None
+    finally:
+        if collecting:
+            gc.enable()
+    if raw is not None and "*" in text and _MAY_ALIAS.search(text):
+        _expanded_size(raw, {}, 0)
+    return Node(text, _NOTHING if raw is None else raw, None)
+
+
+def _check_depth(text: str) -> None:
+    if len(text) < _SAFE_DEPTH:
+        return
+    # Each level needs a bracket, or stands further to the right than the one before.
+    if text.count("[") + text.count("{") + max(map(len, text.split("\n"))) < _SAFE_DEPTH:
+        return
+    depth = 0
+    for event in yaml.parse(text, _Composer):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > DEEPEST:
+            raise UnreadableError(_TOO_DEEP, event.start_mark.index)
+
+
+def _expanded_size(raw: Any, sizes: dict[int, int], depth: int) -> int:
+    if type(raw) is ScalarNode:
+        return 1
+    if id(raw) not in sizes:
+        if depth > DEEPEST:
+            raise UnreadableError(_TOO_DEEP, raw.start_mark.index)
+        size = 1
+        for item in raw.value:
+            size += _expanded_size(item[1] if type(item) is tuple else item, sizes, depth + 1)
+        if size > MOST_VALUES:
+            message = f"With its aliases expanded, this YAML has over {MOST_VALUES:,} values."
+            raise UnreadableError(message, raw.start_mark.index)
+        sizes[id(raw)] = size
+    return sizes[id(raw)]

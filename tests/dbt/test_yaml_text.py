@@ -1,0 +1,121 @@
+"""Positioned YAML: lookups, edits that keep the layout, and limits."""
+
+import re
+
+import pytest
+
+from migrator.changes.findings import Rule
+from migrator.changes.patch import Patch
+from migrator.dbt import yaml_text as y
+from migrator.errors import UnreadableError
+
+RULE = Rule("test", why="A test.")
+
+
+def remove(*keys):
+    return lambda p, root: y.remove_entries(p, RULE, [root["m"][key] for key in keys])
+
+
+def remove_item(index):
+    return lambda p, root: y.remove_entries(p, RULE, [list(root["m"])[index]])
+
+
+def remove_name(p, root):
+    y.remove_entries(p, RULE, [next(iter(root["m"]))["a"]])
+
+
+def add(value):
+    return lambda p, root: y.add_entry(p, RULE, root["m"], "n", value)
+
+
+def append(value):
+    return lambda p, root: y.add_item(p, RULE, root["m"], value)
+
+
+def assign(value):
+    return lambda p, root: y.set_value(p, RULE, root["m"], value)
+
+
+def swap(new):
+    def convert(inner):
+        for match in re.finditer("OLD", inner.text):
+            inner.replace(RULE, *match.span(), new)
+
+    return lambda p, root: y.convert_scalar(p, root["m"].scalar, convert)
+
+
+def refill(p, root):
+    y.add_entry(p, RULE, root["m"], "n", 1)
+    y.remove_entries(p, RULE, [root["m"]["a"]], refilled=True)
+
+
+CASES = [
+    ("é: 😀\nm: 'a' # c\n", assign("b"), "é: 😀\nm: 'b' # c\n"),
+    ("m: &x a\nn: *x\n", assign("b"), "m: &x b\nn: *x\n"),
+    ("n: &x a\nm: *x\n", assign("b"), "n: &x a\nm: b\n"),
+    ("m:\nn: 1\n", assign("true"), 'm: "true"\nn: 1\n'),
+    ("{m: a}\n", assign("decimal(38,9)"), '{m: "decimal(38,9)"}\n'),
+    ("m:\n  a: 1 # c\n  b: 2\nn: 1\n", assign(["d"]), "m: [d]\n# c\nn: 1\n"),
+    ("m: |\n  a\n\nn: 1\n", assign("b"), "m: b\n\nn: 1\n"),
+    ("'m': 1\n", lambda p, root: y.rename_key(p, RULE, root["m"], "k"), "'k': 1\n"),
+    ("m:\n  a: 1\n  # c\n  b: 2\n", remove("a"), "m:\n  # c\n  b: 2\n"),
+    ("m:\n  a: '# no' # c\n  b: 2\n", remove("a"), "m:\n  # c\n  b: 2\n"),
+    ("m:\n  a:\n    - 1\n# c\nn: 1\n", remove("a"), "m: {}\n# c\nn: 1\n"),
+    ("m: &x\n  a: 1\nn: *x\n", remove("a"), "m: &x {}\nn: *x\n"),
+    ("n: &x 1\nm:\n  b: 2\n  a: *x\n", remove("a"), "n: &x 1\nm:\n  b: 2\n"),
+    ("n: &x\n  a: 1\n  b: 2\nm:\n  <<: *x\n", remove("a"), "n: &x\n  b: 2\nm:\n  <<: *x\n"),
+    ("m: {a: 1, b: 2, c: 3}\n", remove("a", "c"), "m: {b: 2}\n"),
+    ("m: {a: 1, b: 2}\n", remove("a", "b"), "m: {}\n"),
+    ("m:\n  - a: 1\n    b: 2\n", remove_name, "m:\n  - b: 2\n"),
+    ("m:\n- a\n- b: 1\n  c: 2\n", remove_item(1), "m:\n- a\n"),
+    ("n: &x a\nm:\n- *x\n- b\n", remove_item(0), "n: &x a\nm:\n- b\n"),
+    ("m:\n  a: 1\n", refill, "m:\n  n: 1\n"),
+    ("m: {a: 1}\n", refill, "m: {n: 1}\n"),
+    ("m:\n   a: 1 # c\nz: 1", add({"k": [1]}), "m:\n   a: 1 # c\n   n:\n     k: [1]\nz: 1"),
+    ("m: {a: 1}\n", add("x, y"), 'm: {a: 1, n: "x, y"}\n'),
+    ("m:\nz: 1\n", add(1), "m:\n  n: 1\nz: 1\n"),
+    ("m:\n- a\n", append({"b": 1, "c": 2}), "m:\n- a\n- b: 1\n  c: 2\n"),
+    ("m: []\n", append("a"), "m: [a]\n"),
+    ("m: a OLD\n  b OLD\n", swap("x"), "m: a x\n  b x\n"),
+    ("m: a OLD\n", swap("x: y"), 'm: "a x: y"\n'),
+    ("m: '''a'' OLD'\n", swap("'x'"), "m: '''a'' ''x'''\n"),
+    ('m: "\\"\\u00e9\\n OLD"\n', swap("\\d"), 'm: "\\"\\u00e9\\n \\\\d"\n'),
+    ("m: | # c\n  a\n  OLD\nn: 1\n", swap("x\ny"), "m: | # c\n  a\n  x\n  y\nn: 1\n"),
+    ("m: >-\n  a\n  OLD b\n", swap("x"), "m: >-\n  a\n  x b\n"),
+]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("before", "edit", "after"), CASES)
+def test_edit(before, edit, after, line_end):
+    patch = Patch(before.replace("\n", line_end))
+    edit(patch, y.read_yaml(patch.text))
+    assert patch.result() == after.replace("\n", line_end)
+
+
+def test_lookups_follow_merge_keys():
+    root = y.read_yaml("a: &a {x: 1, y: no}\nb: &b {x: 2, z: '3'}\nc: {<<: [*a, *b], y: ~}")
+    assert root["c"].data == {"x": 1, "y": None, "z": "3"}
+    assert not root["c"]["missing"]["deeper"]
+    assert root.at(root["c"]["z"].offset).parent.key == "b"
+
+
+BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a: [1", "malformed"),
+        ("a: \0", "malformed"),
+        ("a:\n\tb: 1", "malformed"),
+        ("[" * 200_000, "nest"),
+        ("- " * 200_000, "nest"),
+        ("a: &a [*a]", "nest"),
+        (BOMB, "aliases"),
+    ],
+    ids=range(7),
+)
+def test_bad_yaml_is_refused(text, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        y.read_yaml(text)
