@@ -12,3 +12,5 @@ class Options:
     catalog: Path | None = None
     dynamic_tables: bool = False
     jobs: int = 1
+    # Where, in a Dataform project's folder, its dbt project goes. Empty means the folder itself.
+    dataform_folder: str = "dbt"
