@@ -217,7 +217,7 @@ MISSING = Node("", _NOTHING, None)
 def plain_value(text: str) -> Any:
     """Give the boolean or number that an unquoted scalar stands for, or else its text."""
     loader = _VALUES
-    tag = loader.resolve(ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    tag = loader.resolve(ScalarNode, text, (True, False))
     if tag.endswith((":bool", ":int", ":float", ":null")):
         try:
             return loader.yaml_constructors[tag](loader, ScalarNode(tag, text))
@@ -261,7 +261,7 @@ def _check_depth(text: str) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > DEEPEST:
-            raise UnreadableError(_TOO_DEEP, event.start_mark.index)
+            raise UnreadableError(_TOO_DEEP, event.start_mark.index if event.start_mark else 0)
 
 
 def _expanded_size(raw: Any, sizes: dict[int, int], depth: int) -> int:
