@@ -1,0 +1,1 @@
+"""The Lakehouse's documented facts, and the check of SQL against them."""
