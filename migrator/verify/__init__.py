@@ -1,0 +1,1 @@
+"""Runs original and converted SQL locally, and compares the results."""

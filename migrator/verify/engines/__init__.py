@@ -1,0 +1,1 @@
+"""Local engines: ZetaSQL for BigQuery's results, and Spark standing in for the Lakehouse."""

@@ -1,0 +1,1 @@
+"""BigQuery's results, from ZetaSQL: Google's reference evaluator, as WebAssembly."""
