@@ -84,7 +84,7 @@ class DiskFiles:
         self.folder_links: list[str] = []
         self.closed_folders: list[str] = []
         self.paths: Sequence[str] = sorted(self._walk())
-        self._listed = set(self.paths)
+        self.listed = set(self.paths)
         self._read: dict[str, bytes] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -99,7 +99,7 @@ class DiskFiles:
         return decode(self.data(path))
 
     def _load(self, path: str) -> bytes:
-        if path not in self._listed:
+        if path not in self.listed:
             raise UnreadableError("The file does not exist.")
         if self.links.get(path, path) is None:
             raise UnreadableError("The file is a link that leads to no file in the project.")
@@ -112,7 +112,8 @@ class DiskFiles:
             raise UnreadableError(f"The file cannot be read: {error.strerror}.") from None
 
     def _walk(self) -> list[str]:
-        found, folders = [], [""]
+        found: list[str] = []
+        folders = [""]
         while folders:
             folder = folders.pop()
             for entry in self._entries(folder):

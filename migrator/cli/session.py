@@ -1,0 +1,79 @@
+"""What `bq2lh convert` does before it plans and after it writes."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from migrator.changes.diff import plan_diff
+from migrator.changes.plan import Plan
+from migrator.changes.undo import undo_interrupted
+from migrator.cli.output import emit, show, status
+from migrator.errors import CannotRunError
+from migrator.report.folder import write_reports
+from migrator.report.json_report import json_report
+from migrator.report.sarif import sarif_report
+from migrator.report.terminal import coloured_diff, summary
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """A run makes millions of objects that live to its end, and scanning them is wasted time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def recover(root: Path) -> None:
+    if undo_interrupted(root):
+        status("The last conversion was interrupted. It has been taken back, and starts again.")
+
+
+def patterns(root: Path, given: list[str] | None) -> list[str]:
+    """Split lists, and accept a path as the shell completes it, which starts outside PATH."""
+    found = []
+    for text in given or ():
+        is_path = (root / text).exists() or Path(text).exists()
+        for pattern in [text] if is_path else text.replace(",", " ").split():
+            typed = Path(pattern).resolve()
+            inside = typed.exists() and typed.is_relative_to(root.resolve())
+            if inside and (Path(pattern).is_absolute() or not (root / pattern).exists()):
+                pattern = typed.relative_to(root.resolve()).as_posix()
+            found.append(pattern)
+    return found
+
+
+def tell(plan: Plan, output: str, diff: bool, written: bool, report: Path | None) -> None:
+    patch, withheld = plan_diff(plan) if diff else (b"", [])
+    folder = _reports(plan, report) if written or report else None
+    if output == "json":
+        emit(json_report(plan, **({"diff": patch.decode(errors="replace")} if diff else {})))
+    elif output == "sarif":
+        emit(sarif_report(plan, written))
+    elif patch and sys.stdout.isatty():
+        show([coloured_diff(patch)])
+    elif patch:
+        emit(patch)
+    show(summary(plan, written), err=diff or output != "text")
+    for notice in plan.notices:
+        status(notice)
+    for path in withheld:
+        status(f"{path} holds a secret, so the patch leaves it out. Convert it in place.")
+    if folder:
+        status(f"Report: {folder / 'report.md'}")
+
+
+def _reports(plan: Plan, folder: Path | None) -> Path:
+    try:
+        return write_reports(plan, folder)
+    except OSError as error:
+        raise CannotRunError(f"The run is done, but its report failed: {error.strerror}.") from None

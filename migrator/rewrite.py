@@ -1,0 +1,22 @@
+"""Runs the rewriters, in order, over the BigQuery originals."""
+
+from importlib.util import find_spec
+
+from migrator.changes.draft import Draft
+from migrator.changes.layout import DATAFORM_MARKS, folders_with
+from migrator.dbt.rewrite import read_projects, rewrite_projects
+from migrator.options import Options
+
+
+def rewrite(draft: Draft, options: Options) -> None:
+    projects = read_projects(draft, options)
+    # Before the SQL is converted, because it adds seeds and marks models as dynamic tables.
+    if find_spec("migrator.pipeline") and find_spec("migrator.pipeline.rewrite"):
+        from migrator.pipeline.rewrite import rewrite_pipeline
+
+        rewrite_pipeline(draft, projects, options)
+    rewrite_projects(draft, projects, options)
+    if folders_with(draft.files.paths, *DATAFORM_MARKS):
+        from migrator.dataform.rewrite import rewrite_dataform
+
+        rewrite_dataform(draft, options)
