@@ -16,7 +16,7 @@ from migrator.lakehouse.type_names import generic_problems, generic_spans
 
 __all__ = ["MASK", "Problem", "bigquery_only", "problems"]
 
-# Functions of BigQuery's that neither the Lakehouse nor Spark has.
+# Functions of BigQuery's that nobody would write for the Lakehouse.
 _BIGQUERY_FUNCTION = (
     rf"({'|'.join(sorted(NAMESPACES))})\..*|(safe|st|lax|generate|format|parse|range)_(?!number).*"
     r"|(datetime|timestamp|time)_(add|sub|diff|trunc|bucket)|datetime|time|current_datetime"
@@ -24,7 +24,10 @@ _BIGQUERY_FUNCTION = (
     r"|regexp_contains|contains_substr|(starts|ends)_with|(to|from)_(hex|base32|base64)"
     r"|json_(value|query|extract)_(scalar|array|string_array)|json_(value|query)|to_json_string"
     r"|approx_(quantiles|top_count|top_sum)|farm_fingerprint|ieee_divide|is_(inf|nan)|byte_length"
+    r"|date_diff|string_agg"
 )
+# Functions that take other arguments in BigQuery.
+_BIGQUERY_ARITY = ("current_date", "date", "last_day", "split", "timestamp", "trunc")
 # What BigQuery would refuse and the Lakehouse takes.
 _LAKEHOUSE_ONLY = (
     r"->|::|\blateral\s+view\b|\bas\s+(varchar|double|timestamp_ntz)\s*\)|\bdate_trunc\s*\(\s*'+\s*,"
@@ -64,4 +67,4 @@ def _problems(outline: Outline) -> list[Problem]:
 def _shows_bigquery(problem: Problem) -> bool:
     if problem.kind == "function":
         return re.fullmatch(_BIGQUERY_FUNCTION, problem.name) is not None
-    return problem.kind == "syntax" and problem.name in BIGQUERY_FORMS
+    return problem.name in (_BIGQUERY_ARITY if problem.kind == "arity" else BIGQUERY_FORMS)

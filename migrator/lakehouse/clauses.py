@@ -14,7 +14,9 @@ _AFTER_JOIN = re.compile(
 )
 _AFTER_QUALIFY = re.compile(r"[]);]|select|qualify|window|order|limit")
 _AFTER_TABLE_NAME = re.compile(r"[]);]|as|select|create|partition|cluster")
-_SELECT = re.compile(r"\bselect\b")
+# These stop at an inner clause of the kind being checked, so that no text is read twice.
+_SELECT_OR_ON = re.compile(r"\b(?:select|on)\b")
+_INNER_QUERY = re.compile(r"\b(?:select\b|from\s+(?:unnest|explode|posexplode|inline)\b)")
 _BY = re.compile(r"\s+by\b")
 _NAMED_WINDOW = re.compile(r"\s+\w+\s+as\b")
 _LAMBDA_HEAD = re.compile(r"(?:\([\w\s,]*\)|\b\w+)\s*->")
@@ -35,7 +37,7 @@ def outer_unnest(outline: Outline, match: re.Match[str]) -> Iterator[Problem]:
     if outline.before(match.start())[0] != "from":
         return
     start, end = match.end(), outline.closers[match.end() - 1]
-    if _SELECT.search(outline.text, start, end):
+    if _INNER_QUERY.search(outline.text, start, end):
         return
     argument = _CAST_TYPE.sub(" ", outline.text[start:end])
     parameters = set(re.findall(r"\w+", " ".join(_LAMBDA_HEAD.findall(argument))))
@@ -50,8 +52,9 @@ def join_subquery(outline: Outline, match: re.Match[str]) -> Iterator[Problem]:
             return
         if step[0] in ("(", "["):
             closer = outline.closers[step.start()]
-            if select := _SELECT.search(outline.text, step.end(), closer):
-                yield forms.JOIN_SUBQUERY.at(*select.span())
+            word = _SELECT_OR_ON.search(outline.text, step.end(), closer)
+            if word and word[0] == "select":
+                yield forms.JOIN_SUBQUERY.at(*word.span())
                 return
 
 

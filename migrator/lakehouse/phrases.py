@@ -25,6 +25,11 @@ _START = ("", ";")
 _TABLE = ("from", "join", "into", "table", "update", "using", "view", "merge")
 _CREATE = ("create", "replace")
 _SET_OPERATOR = ("all", "distinct", "strict")
+# The Lakehouse has OPTIONS too, for files and external schemas.
+_OPTION = (
+    r"description|friendly_name|labels|tags|\w*expiration_\w+|require_partition_filter|uris"
+    r"|kms_key_name|enable_\w+|refresh_\w+|max_staleness|\w*rounding_mode|format|library"
+)
 _PHRASES = (
     Phrase(forms.NULL_TREATMENT, "ignore respect", r" nulls\b"),
     Phrase(forms.IN_UNNEST, "unnest", r" \(", ("in", "any", "some", "all")),
@@ -56,7 +61,7 @@ _PHRASES = (
     Phrase(forms.TEMPORARY, "temp temporary", r" (?:table|function|aggregate)\b", _CREATE),
     Phrase(forms.FUNCTION_FORM, "language", r" js\s+(?:as|options)\b"),
     Phrase(forms.FUNCTION_FORM, "any", r" type [,)]"),
-    Phrase(forms.OPTIONS, "options", r" \( \w+ =(?!>)"),
+    Phrase(forms.OPTIONS, "options", rf" \( (?:{_OPTION}) ="),
     Phrase(forms.SCRIPTING, "declare raise", r"\s+(?!as\b|from\b)\w", (*_START, "begin", "then")),
     Phrase(forms.SCRIPTING, "begin loop commit rollback", r"(?: ;|\s+(?!as\b)\w)", _START),
     Phrase(forms.SCRIPTING, "end", r" (?:if|loop|while|for|repeat)\b", _START),
@@ -157,5 +162,6 @@ def _follows(outline: Outline, offset: int, choices: Collection[str]) -> bool:
 
 @cache
 def _pattern(keyword: str, then: str) -> re.Pattern[str]:
+    not_after = r"\w" if keyword.startswith("_") else r"[\w.]"  # `t.pivot` is only a column.
     # With the keyword first and its boundary checked afterwards, the search is many times faster.
-    return re.compile(rf"{keyword}\b(?<![\w.]{keyword})" + then.replace(" ", r"\s*"))
+    return re.compile(rf"{keyword}\b(?<!{not_after}{keyword})" + then.replace(" ", r"\s*"))

@@ -17,6 +17,8 @@ LACKING = re.compile(
 )
 # A stored table has a dataset in its name; a misspelt CTE does not.
 NEEDS_A_WAREHOUSE = re.compile(r"Table not found: \S+\.\S|Statement not supported")
+# An example for review may read any table, which is how it gets a column of unknown type.
+MAY_STAY_UNPROVED = re.compile(r"Table not found|Statement not supported|cannot be compared")
 
 
 def examples():
@@ -54,7 +56,7 @@ def _fault_without_reference(bench, trial):
             bench.standin.run(trial.converted, bench.zone)
         except QueryError as error:
             return f"broken: {str(error)[:300]}"
-    elif not (trial.flags or NEEDS_A_WAREHOUSE.search(trial.run.reason)):
+    elif not (MAY_STAY_UNPROVED if trial.flags else NEEDS_A_WAREHOUSE).search(trial.run.reason):
         return f"ZetaSQL refuses it: {trial.run.reason}"
     elif not trial.converted.lower().lstrip("( \n").startswith(("select", "with")):
         return None  # The stand-in reads only queries; the converter's own check passed this.

@@ -55,7 +55,7 @@ class Bench(NamedTuple):
     def trials(self, queries: Sequence[Query]) -> Iterator[Trial]:
         conversions = (self._convert(query.sql) for query in queries)
         with ThreadPoolExecutor(THREADS) as pool:
-            yield from pool.map(self._trial, queries, conversions)
+            yield from pool.map(self.trial, queries, conversions)
 
     def _convert(self, sql: str) -> tuple[str, Sequence[Finding]]:
         if self.zone == "UTC":
@@ -65,7 +65,7 @@ class Bench(NamedTuple):
         convert_query(patch, Context(utc=False))
         return patch.result(), patch.findings("<sql>")
 
-    def _trial(self, query: Query, conversion: tuple[str, Sequence[Finding]]) -> Trial:
+    def trial(self, query: Query, conversion: tuple[str, Sequence[Finding]]) -> Trial:
         return Trial(query, *conversion, self._run(query, conversion[0]))
 
     def _run(self, query: Query, converted: str) -> Verdict:

@@ -1,0 +1,40 @@
+# Lakehouse SQL that looks like something the check reports.
+- ""
+- "select '#', \"it's\", r'\\', '\\\\x41', '', 'a' 'b', x'41' -- safe_divide( '"
+- select 1 /* a /* b */ countif( */
+- select a as `a.b`, `c-d`, `s`.`f`(a), my_schema.initcap(a), ws.net_tools.f(a) from `ǂǂǂ`
+- select time, datetime, bytes, bool, t.int64, a as geography, pivot, offset, name from t
+- select cast(time as string) as time, cast(bytes as decimal(38, 9)), datetime::date
+- "select cast(a as struct<time: string, bytes : array<map<string, int>>>)"
+- select size(a::map<string, int>), a < b, map <> b, c > d, range < 3
+- create table t (time string, bytes bigint, primary key (time)) partitioned by (days(time))
+- create or replace view v (a, b) as select rank() over (partition by a order by b), 1
+- create function s.f(time bigint) returns table (a int) return select 1
+- with t(a, b) as (select 1, 2), u (c) as (select 3), pivot (d) as (select 4) select * from t
+- with recursive as (select 1) select * from recursive
+- select * from values (1, 2), (3, 4) tab(a, b) join unnest(x) as v(c) join ǂǂǂ r(d) using (a)
+- select * from t lateral view outer posexplode(a) v as pos, x left join unnest(b) w(y)
+- insert into s.t (a, b) values (1, 2)
+- merge into t using (select 1) s on a = b when not matched then insert (a) values ((select 1))
+- select transform(a, (x, i) -> x + i), filter(a, x -> x > 0), exists(a, x -> x = 1)
+- select count(*) filter (where a), count(distinct a, b), sum(a) over (w), current_date()
+- select array_agg(a order by b, c), group_concat(distinct a order by b, c separator ',')
+- select array_agg(a within group (order by b, c)), array_agg(lower(a) within group (order by b))
+- select first_value(a) within group (order by b)
+- select substr(a from 1 for 2), position('a' in b), trim(both 'x' from a), extract(dow from d)
+- select date_trunc('month', month), date_add(d, 1), d + interval (n) day, trunc(d, 'MM')
+- select to_date(a, "yyyy 'yy'"), regexp_extract(a, r'[(?=]\\1'), trunc(d, 'ǂǂǂ')
+- select * except (a), 2 * replace(a, 'b', 'c'), a*b, t.* from t limit 1 offset (2)
+- select extract(day from t.a-t.b), a is distinct from t.b-c, a[0], [1, 2], array[1]
+- select * from unnest(sequence(date '2024-01-01', current_date, interval 1 day))
+- select * from unnest(transform(sequence(1, 3), i -> cast(i as bigint))), unnest(ǂǂǂ)
+- select * from unnest(ǂǂǂ) union all select * from explode((select a from t))
+- select * from a join b on a.x = b.x where a.y in (select 1)
+- select * from a join b on a.x = b.x left join (select 1) c on true, (select 2) d
+- select a from t group by rollup (a, b) window w as (order by a) qualify rank() over w = 1
+- where a in (1) and not (b) or c like ('x') and d = any (select 1) and exists (select 1)
+- set cz.sql.timezone = UTC; update t set a = (select 1)
+- select split(ǂǂǂ), now(ǂǂǂ), ǂǂǂ(a), date_ǂǂǂ(a), cast(a as ǂǂǂ), extract(ǂǂǂ from d)
+- create external schema s connection c options (schema = 'default')
+- begin, end, declare as d
+- select 名前, `日付` from 注文 別名(列)
