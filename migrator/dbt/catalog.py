@@ -45,9 +45,7 @@ class Catalog:
 def read_catalog_file(path: Path) -> Catalog:
     """Read the catalog that the user named, or raise CannotRunError."""
     try:
-        catalog = read_catalog(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise CannotRunError(f"The catalog {path} is not UTF-8. Save it as UTF-8.") from None
+        catalog = read_catalog(path.read_bytes())
     except OSError as error:
         raise CannotRunError(f"The catalog {path} cannot be read: {error.strerror}.") from None
     except UnreadableError as error:
@@ -57,10 +55,10 @@ def read_catalog_file(path: Path) -> Catalog:
     return catalog
 
 
-def read_catalog(text: str) -> Catalog | None:
+def read_catalog(data: bytes) -> Catalog | None:
     """Read any form of catalog. Give None for one that the Lakehouse adapter wrote."""
-    text = text.strip()
     try:
+        text = data.decode("utf-8-sig").strip()
         if not text.startswith(("{", "[")):
             return _from_rows(_csv_rows(text))
         first, end = json.JSONDecoder().raw_decode(text)
@@ -68,6 +66,8 @@ def read_catalog(text: str) -> Catalog | None:
             return _from_dbt({**first["nodes"], **first.get("sources", {})})
         more = [json.loads(line) for line in text[end:].split("\n") if line.strip()]
         return _from_rows([*first, *more] if isinstance(first, list) else [first, *more])
+    except UnicodeDecodeError:
+        raise UnreadableError("This catalog is not UTF-8. Save it as UTF-8.") from None
     except (ValueError, csv.Error, RecursionError) as error:
         raise UnreadableError(f"This catalog is malformed: {error}.") from None
     except (AttributeError, KeyError, TypeError):

@@ -2,11 +2,8 @@
 
 import posixpath
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import pathspec
-
-from migrator.changes.draft import Files
 from migrator.dbt.yaml_text import Node
 
 PROJECT_FILE = "dbt_project.yml"
@@ -65,21 +62,31 @@ def generated_folders(root: str, project_file: Node) -> list[str]:
 
 
 def project_files(
-    files: Files, root: str, folders: dict[str, list[str]], foreign: list[str]
-) -> Iterator[tuple[str, str, str]]:
-    """Give each file that dbt reads: the kind of its folder, that folder, and its path."""
-    ignore_file = join(root, ".dbtignore")
-    lines = files.text(ignore_file).splitlines() if ignore_file in files.paths else []
-    ignored = pathspec.GitIgnoreSpec.from_lines(lines)
+    paths: Sequence[str], root: str, folders: dict[str, list[str]], foreign: list[str], ignored: str
+) -> dict[str, tuple[str, str]]:
+    """Give each file that dbt reads, with the kind of its folder and that folder."""
     skipped = tuple(folder + "/" for folder in foreign)
-    # A folder may lie in another, as `models/seeds` does. The deeper one has the first claim.
-    claims = sorted(
-        ((f, kind) for kind in folders for f in folders[kind]), key=lambda c: -len(c[0])
-    )
-    for folder, kind in claims:
-        for path in under(files.paths, folder):
-            hidden = posixpath.basename(path).startswith((".", "#", "~"))
-            if hidden or path.startswith(skipped):
-                continue
-            if not (lines and ignored.match_file(path[len(root) :].lstrip("/"))):
-                yield kind, folder, path
+    # A folder may lie in another, as `models/seeds` does. The deeper one comes last, and wins.
+    claims = sorted(((f, kind) for kind in folders for f in folders[kind]), key=lambda c: len(c[0]))
+    found = {
+        path: (kind, folder)
+        for folder, kind in claims
+        for path in under(paths, folder)
+        if not path.startswith(skipped) and not _is_no_resource(path.rpartition("/")[2])
+    }
+    if ignored.strip():
+        import pathspec
+
+        spec = pathspec.GitIgnoreSpec.from_lines(ignored.splitlines())
+        found = {p: v for p, v in found.items() if not spec.match_file(p[len(root) :].lstrip("/"))}
+    return dict(sorted(found.items()))
+
+
+def _is_no_resource(name: str) -> bool:
+    return name.startswith((".", "#", "~")) or name in (PROJECT_FILE, "profiles.yml")
+
+
+def is_own(path: str, generated: Sequence[str]) -> bool:
+    """Tell the repository's own files from what dbt generated or installed."""
+    inside = any(is_inside(path, folder) for folder in generated)
+    return not inside and _INSTALLED.isdisjoint(path.split("/"))

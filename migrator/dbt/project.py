@@ -9,7 +9,7 @@ from migrator.changes.draft import Files
 from migrator.dbt.catalog import Catalog
 from migrator.dbt.column_types import documented_types, sql_type
 from migrator.dbt.layout import PROJECT_FILE, join
-from migrator.dbt.names import Names
+from migrator.dbt.naming.names import Names
 from migrator.dbt.properties import Properties
 from migrator.dbt.resources import REFERABLE, Columns, Kind, Resource
 from migrator.dbt.seed_data import inferred_type, read_columns
@@ -43,6 +43,8 @@ class Project:
     # By kind: model, seed, snapshot, analysis, test, macro.
     folders: dict[str, list[str]] = field(default_factory=dict)
     generated: list[str] = field(default_factory=list)  # `target/` first, then installed packages.
+    # Each file that dbt reads: the kind of folder that it lies in, and that folder.
+    listing: dict[str, tuple[str, str]] = field(default_factory=dict)
     resources: list[Resource] = field(default_factory=list)
     properties: dict[str, Properties] = field(default_factory=dict)  # By YAML file.
     # The projects in the repository that this one installs as `local:` packages, and the reverse.

@@ -1,13 +1,20 @@
-"""Reads one YAML file of properties into plain facts. It is pure, so workers can run it."""
+"""Reads one YAML file of properties into facts and edits. It is pure, so workers can run it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from migrator.changes.findings import Note
+from migrator.changes.patch import Edit, Patch
 from migrator.dbt.calls import read_calls
+from migrator.dbt.naming.names import Names
 from migrator.dbt.resources import Kind, Resource, Setting, yaml_settings
+from migrator.dbt.yaml_rules.property_file import rewrite_properties
+from migrator.dbt.yaml_rules.sites import Site
 from migrator.dbt.yaml_text import Node, read_yaml
+from migrator.settings import Settings
 
 _SECTIONS: dict[str, Kind] = {"models": "model", "seeds": "seed", "snapshots": "snapshot"}
+_FRESHNESS = ("freshness", "loaded_at_field", "loaded_at_query")
 _SOURCE_ALIASES = {"project": "database", "dataset": "schema"}
 
 
@@ -17,11 +24,15 @@ class Properties:
     defined: list[Resource] = field(default_factory=list)
     # What is said of models, seeds and snapshots that have files of their own.
     described: list[Resource] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    sites: list[Site] = field(default_factory=list)
 
 
-def read_properties(path: str, text: str) -> Properties:
-    root = read_yaml(text)
-    found = Properties()
+def read_properties(path: str, text: str, names: Names, settings: Settings) -> Properties:
+    root, patch = read_yaml(text), Patch(text)
+    sites = rewrite_properties(patch, root, names, settings)
+    found = Properties(edits=patch.edits, notes=patch.notes, sites=sites)
     for section, kind in _SECTIONS.items():
         for entry in root[section]:
             resource = _resource(kind, entry, path)
@@ -63,15 +74,15 @@ def _versions(model: Resource, entry: Node) -> Iterator[Resource]:
 
 
 def _source_tables(source: Node, path: str) -> Iterator[Resource]:
-    shared = _naming(source, path, "database", "project", "schema", "dataset")
+    shared = _stated(source, path, "database", "project", "schema", "dataset", *_FRESHNESS)
     shared += yaml_settings(source["config"].entries.values(), "properties", path)
     for entry in source["tables"]:
         table = _resource("source", entry, path)
         table.source_name = source["name"].text
-        table.settings[:0] = [*shared, *_naming(entry, path, "identifier")]
+        table.settings[:0] = [*shared, *_stated(entry, path, "identifier", *_FRESHNESS)]
         yield table
 
 
-def _naming(entry: Node, path: str, *keys: str) -> list[Setting]:
-    found = yaml_settings(filter(None, (entry[key] for key in keys)), "properties", path)
+def _stated(entry: Node, path: str, *keys: str) -> list[Setting]:
+    found = yaml_settings((entry[key] for key in keys if key in entry), "properties", path)
     return [s._replace(key=_SOURCE_ALIASES.get(s.key, s.key)) for s in found]

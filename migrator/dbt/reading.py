@@ -29,6 +29,7 @@ _SECTIONS = {
     "seed": ("seeds",),
     "snapshot": ("snapshots",),
     "test": ("data_tests", "tests"),
+    "source": ("sources",),
 }
 
 
@@ -67,6 +68,7 @@ def find_projects(draft: Draft, settings: Settings) -> list[Project]:
             projects.append(_project(draft, settings, root))
     by_root = {project.root: project for project in projects}
     for project in projects:
+        _list_files(draft, project, list(by_root))
         for index, package in enumerate(project.packages):
             if package.local_root in by_root:
                 local = by_root[package.local_root]
@@ -107,22 +109,32 @@ def _packages(root: str, path: str, text: str) -> Iterator[Package]:
         yield Package(name, node.text, local_root, path, node.offset)
 
 
-def read_resources(draft: Draft, project: Project, roots: Sequence[str]) -> None:
-    """Fill in a project's resources. `roots` are those of all projects, which may lie in it."""
+def _list_files(draft: Draft, project: Project, roots: Sequence[str]) -> None:
     inner = [root for root in roots if root != project.root and is_inside(root, project.root)]
-    listed: list[tuple[str, str, str]] = []
-    with draft.guard(join(project.root, ".dbtignore")):
-        foreign = [*inner, *project.generated]
-        listed += layout.project_files(draft.files, project.root, project.folders, foreign)
+    foreign = [*inner, *project.generated]
+    ignore_file = join(project.root, ".dbtignore")
+    ignored = ""
+    if ignore_file in draft.files.paths:
+        with draft.guard(ignore_file):
+            ignored = draft.files.text(ignore_file)
+    project.listing = layout.project_files(
+        draft.files.paths, project.root, project.folders, foreign, ignored
+    )
+
+
+def read_resources(draft: Draft, project: Project) -> None:
+    """Fill in a project's properties and resources. Its names must be decided."""
     found: dict[str, tuple[Kind, str]] = {}
-    for folder_kind, folder, path in listed:
+    for path, (folder_kind, folder) in project.listing.items():
         extension = posixpath.splitext(path)[1].lower()
-        if extension in YAML and path not in project.properties and path != project.path:
+        if extension in YAML:
             with draft.guard(path):
-                project.properties[path] = read_properties(path, draft.files.text(path))
+                text = draft.files.text(path)
+                properties = read_properties(path, text, project.names, project.settings)
+                project.properties[path] = properties
         elif kind := _KINDS.get((folder_kind, extension)):
             generic = kind == "test" and is_inside(path, join(folder, "generic"))
-            found.setdefault(path, ("generic_test" if generic else kind, folder))
+            found[path] = ("generic_test" if generic else kind, folder)
     _Builder(draft, project).build(found)
 
 
@@ -142,21 +154,26 @@ class _Builder:
         self.configuring: list[str] = []
 
     def build(self, found: dict[str, tuple[Kind, str]]) -> None:
-        for path, (kind, folder) in sorted(found.items()):
+        for path, (kind, folder) in found.items():
             with self.draft.guard(path):
                 self.add_file(kind, folder, path)
         for path, properties in self.project.properties.items():
             for resource in properties.defined:
-                names = [self.project.name, *self.folders(resource.kind, path), resource.name]
-                resource.settings[:0] = self.tree.settings(resource.kind, names)
+                names = [
+                    self.project.name,
+                    *self.folders(path),
+                    resource.source_name,
+                    resource.name,
+                ]
+                resource.settings[:0] = self.tree.settings(resource.kind, list(filter(None, names)))
                 self.project.add(resource)
         if self.configuring:
             call = re.compile(rf"\b({'|'.join(self.configuring)})\s*\(")
             for model in self.project.of_kind("model"):
                 model.open_config |= bool(call.search(self.draft.files.text(model.path)))
 
-    def folders(self, kind: str, path: str) -> list[str]:
-        top = next((f for f in self.project.folders.get(kind, []) if is_inside(path, f)), "")
+    def folders(self, path: str) -> list[str]:
+        top = self.project.listing[path][1]
         return path[len(top) :].lstrip("/").split("/")[:-1]
 
     def add_file(self, kind: Kind, folder: str, path: str) -> None:

@@ -1,19 +1,48 @@
 """The two steps that migrate a repository's dbt projects: reading them, and rewriting them."""
 
 from migrator.changes.draft import Draft
+from migrator.changes.findings import REVIEW, Rule
 from migrator.dbt.catalog import Catalog, read_catalog, read_catalog_file
-from migrator.dbt.layout import join
+from migrator.dbt.layout import is_own, join
+from migrator.dbt.naming.names import Names
+from migrator.dbt.naming.survey import map_names
+from migrator.dbt.new_profile import profile_name, write_profile
+from migrator.dbt.profiles import (
+    WORKSPACE,
+    ProfileFile,
+    is_bigquery,
+    next_steps,
+    read_profiles,
+    rewrite_profiles,
+)
 from migrator.dbt.project import Project
 from migrator.dbt.reading import find_projects, read_resources
+from migrator.dbt.seeds.rewrite import rewrite_seeds
+from migrator.dbt.yaml_rules.across_files import check_resources
+from migrator.dbt.yaml_rules.embedded_sql import convert_sites
+from migrator.dbt.yaml_rules.project_file import rewrite_project_file
+from migrator.dbt.yaml_text import collector_paused, read_yaml
 from migrator.options import Options
+
+OTHER_WAREHOUSE = Rule(
+    "project-of-another-warehouse",
+    why="This project's profile has no BigQuery output, while others in the repository do, so it "
+    "is left as it is.",
+    advice="If it does run on BigQuery, convert its folder on its own.",
+)
 
 
 def read_projects(draft: Draft, options: Options) -> list[Project]:
-    projects = find_projects(draft, options.settings)
     given = read_catalog_file(options.catalog) if options.catalog else None
-    for project in projects:
-        read_resources(draft, project, [other.root for other in projects])
-        project.catalog = given or _own_catalog(draft, project)
+    with collector_paused():
+        projects = find_projects(draft, options.settings)
+        profiles = _read_profiles(draft, projects)
+        projects = _on_bigquery(draft, projects, profiles)
+        names = map_names(draft, projects, profiles, options.settings) if projects else Names()
+        for project in projects:
+            project.names = names
+            project.catalog = given or _own_catalog(draft, project)
+            read_resources(draft, project)
     for project in projects:
         for resource in project.of_kind("model", "snapshot", "seed"):
             inputs = [other.path for other in project.inputs(resource) if other.kind != "source"]
@@ -21,13 +50,71 @@ def read_projects(draft: Draft, options: Options) -> list[Project]:
     return projects
 
 
+def _read_profiles(draft: Draft, projects: list[Project]) -> list[ProfileFile]:
+    generated = [folder for project in projects for folder in project.generated]
+    candidates = [path for path in draft.files.paths if "rofile" in path and projects]
+    return read_profiles(draft, [path for path in candidates if is_own(path, generated)])
+
+
+def _on_bigquery(draft: Draft, projects: list[Project], files: list[ProfileFile]) -> list[Project]:
+    """Find each project's profile, and leave out the projects that never ran on BigQuery."""
+    foreign = []
+    for project in projects:
+        name, own = profile_name(project), join(project.root, "profiles.yml")
+        defining = [file for file in files if name in file.root]
+        project.profiles = [file.path for file in defining if file.path.endswith("profiles.yml")]
+        nearest = [file for file in defining if file.path == own] or defining
+        outputs = [output for file in nearest for output in file.outputs(name)]
+        if outputs and not any(map(is_bigquery, outputs)) and not project.used_by:
+            foreign.append(project)
+    if all(project in foreign or project.used_by for project in projects):
+        return projects
+    for project in foreign:
+        draft.patch(project.path).note(OTHER_WAREHOUSE, 0, REVIEW)
+    return [project for project in projects if project not in foreign]
+
+
 def _own_catalog(draft: Draft, project: Project) -> Catalog:
     path = join(project.generated[0], "catalog.json")
     if path in draft.files.paths:
         with draft.guard(path):
-            return read_catalog(draft.files.text(path)) or Catalog()
+            return read_catalog(draft.files.data(path)) or Catalog()
     return Catalog()
 
 
 def rewrite_projects(draft: Draft, projects: list[Project], options: Options) -> None:
-    """Rewrite each project's YAML, SQL, configs and macros."""
+    for file in _read_profiles(draft, projects):
+        with draft.guard(file.path):
+            rewrite_profiles(draft.patch(file.path), file, projects[0].names)
+    for project in projects:
+        write_profile(draft, project)
+        _rewrite_yaml(draft, project)
+        rewrite_seeds(draft, project)
+        _rewrite_python(draft, project)
+    if projects:
+        written = [draft.patch(path).result() for project in projects for path in project.profiles]
+        draft.next_steps += next_steps(any(WORKSPACE in text for text in written))
+
+
+def _rewrite_yaml(draft: Draft, project: Project) -> None:
+    with draft.guard(project.path):
+        patch = draft.patch(project.path)
+        sites = rewrite_project_file(patch, read_yaml(patch.text), project.names)
+        convert_sites(patch, sites, project)
+    for path, properties in project.properties.items():
+        if draft.wanted(path) and (properties.edits or properties.notes or properties.sites):
+            with draft.guard(path):
+                patch = draft.patch(path)
+                patch.edits += properties.edits
+                patch.notes += properties.notes
+                convert_sites(patch, properties.sites, project)
+    check_resources(draft, project)
+
+
+def _rewrite_python(draft: Draft, project: Project) -> None:
+    for model in project.of_kind("model"):
+        if model.is_python and draft.wanted(model.path):
+            from migrator.dbt.python_models import rewrite_python_model  # libcst loads slowly.
+
+            with draft.guard(model.path):
+                rewrite_python_model(draft.patch(model.path), model, project)

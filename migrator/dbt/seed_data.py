@@ -9,7 +9,6 @@ from itertools import zip_longest
 
 from migrator.errors import UnreadableError
 
-_NULLS = ("", "null")
 # dbt's CSV reader drops thousands separators, currency signs and `%` before it tries a number.
 _DECORATION = "%$¢£¤¥€₹"
 _NUMBER = re.compile(r"(?i)[-+]?(\d[\d_]*\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)")
@@ -18,22 +17,27 @@ _TIME = re.compile(r" \d\d?:\d\d?:\d\d?|T\d\d(:?\d\d){0,2}([.,]\d+)?(Z|[-+]\d\d(
 
 
 def read_columns(text: str, delimiter: str = ",") -> dict[str, list[str]]:
-    """Give each column's distinct values, but for those that dbt takes as NULL."""
+    """Give each column's distinct values, but for the empty one."""
     try:
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
     except (csv.Error, TypeError) as error:
         raise UnreadableError(f"This CSV is malformed: {error}.") from None
     columns = zip_longest(*filter(None, rows), fillvalue="")
     return {
-        name: [value for value in dict.fromkeys(values) if value.strip().lower() not in _NULLS]
+        name: [value for value in dict.fromkeys(values) if value]
         for name, *values in columns
         if name
     }
 
 
+def is_null(value: str) -> bool:
+    """Tell whether dbt's own CSV reader takes a field as NULL."""
+    return value.strip().lower() in ("", "null")
+
+
 def inferred_type(values: Sequence[str]) -> str:
     """Give the BigQuery type of a column that `column_types` does not name."""
-    values = [value.strip() for value in values]
+    values = [value.strip() for value in values if not is_null(value)]
     if all(_NUMBER.fullmatch(_bare_number(value)) for value in values):
         return "FLOAT64" if any(map(_has_fraction, values)) else "INT64"
     if all(_after_date(value) == "" for value in values):

@@ -8,7 +8,7 @@ from migrator.dbt.yaml_text.entries import (
     rename_key,
     set_value,
 )
-from migrator.dbt.yaml_text.nodes import MISSING, Node, Scalar, read_yaml
+from migrator.dbt.yaml_text.nodes import MISSING, Node, Scalar, collector_paused, read_yaml
 from migrator.dbt.yaml_text.scalars import convert_scalar, dump, set_scalar
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "add_entry",
     "add_item",
     "block_lines",
+    "collector_paused",
     "convert_scalar",
     "dump",
     "read_yaml",

@@ -4,6 +4,7 @@ import gc
 import operator
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import yaml
@@ -229,22 +230,30 @@ def plain_value(text: str) -> Any:
 _VALUES = yaml.SafeLoader("")
 
 
-def read_yaml(text: str) -> Node:
-    """Compose a document, or raise UnreadableError. An empty one gives a missing node."""
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Building a tree makes no garbage, and looking for some takes as long as the building."""
     collecting = gc.isenabled()
     gc.disable()
     try:
-        _check_depth(text)
-        raw = yaml.compose(text, _Composer)
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def read_yaml(text: str) -> Node:
+    """Compose a document, or raise UnreadableError. An empty one gives a missing node."""
+    try:
+        with collector_paused():
+            _check_depth(text)
+            raw = yaml.compose(text, _Composer)
     except yaml.MarkedYAMLError as error:
         cause = " ".join(filter(None, [error.context, error.problem]))
         offset = error.problem_mark.index if error.problem_mark else 0
         raise UnreadableError(f"This YAML is malformed: {cause}.", offset) from None
     except yaml.YAMLError as error:
         raise UnreadableError(f"This YAML is malformed: {str(error).splitlines()[0]}.") from None
-    finally:
-        if collecting:
-            gc.enable()
     if raw is not None and "*" in text and _MAY_ALIAS.search(text):
         _expanded_size(raw, {}, 0)
     return Node(text, _NOTHING if raw is None else raw, None)

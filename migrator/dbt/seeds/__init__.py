@@ -1,0 +1,1 @@
+"""Seeds: the types that they had on BigQuery, and how they keep them."""

@@ -1,0 +1,1 @@
+"""The rewriters of property files and `dbt_project.yml`."""
