@@ -3,10 +3,12 @@
 from migrator.changes.draft import Draft
 from migrator.changes.findings import REVIEW, Rule
 from migrator.dbt.catalog import Catalog, read_catalog, read_catalog_file
+from migrator.dbt.configs import rewrite_configs
 from migrator.dbt.layout import is_own, join
 from migrator.dbt.naming.names import Names
 from migrator.dbt.naming.survey import map_names
 from migrator.dbt.new_profile import profile_name, write_profile
+from migrator.dbt.overrides import write_overrides
 from migrator.dbt.profiles import (
     WORKSPACE,
     ProfileFile,
@@ -91,6 +93,9 @@ def rewrite_projects(draft: Draft, projects: list[Project], options: Options) ->
         _rewrite_yaml(draft, project)
         rewrite_seeds(draft, project)
         _rewrite_python(draft, project)
+    for project in projects:
+        rewrite_configs(draft, project, options)
+        write_overrides(draft, project, options)
     if projects:
         written = [draft.patch(path).result() for project in projects for path in project.profiles]
         draft.next_steps += next_steps(any(WORKSPACE in text for text in written))
