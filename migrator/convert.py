@@ -20,7 +20,7 @@ from migrator.changes.preflight import refuse_unless_convertible
 from migrator.changes.secrets import Secrets
 from migrator.changes.selection import Selection, matches
 from migrator.changes.survey import State, Survey
-from migrator.errors import CannotRunError
+from migrator.errors import CannotRunError, UnreadableError
 from migrator.options import Options
 from migrator.recheck import admit_newcomers, recheck
 from migrator.settings import Settings
@@ -75,7 +75,7 @@ class _Planner:
     ) -> None:
         self.survey, self.options, self.selection = survey, options, selection
         self.choose, self.progress = choose, progress
-        self.catalog: Catalog = find_catalog(survey, options.catalog)
+        self.catalog: Catalog = find_catalog(survey, options.catalog, _is_bigquerys)
         self.inputs = inputs_of(options, self.catalog)
         self.inputs_changed = bool(survey.lock and survey.lock.inputs != self.inputs)
         self.result = Plan(survey.root, [], FilePlan(LOCK_FILE, survey.lock_data, survey.lock_data))
@@ -181,10 +181,10 @@ class _Planner:
             return file if data is not None or (seen.entry and seen.entry.generated) else None
         if seen.state is State.GONE and seen.entry and seen.entry.after:
             return None
-        if self.selection.covers(path):
-            is_known = seen.state in (State.DONE, State.GONE)
-            known = list(seen.entry.findings) if seen.entry else []
-            file.open = known if is_known else recheck(self.survey, path)
+        if seen.entry and seen.state in (State.DONE, State.GONE):
+            file.open = list(seen.entry.findings)
+        elif self.selection.covers(path):
+            file.open = recheck(self.survey, path)
         return file
 
     def _check_selection(self) -> None:
@@ -220,6 +220,15 @@ class _Except:
 
     def __call__(self, path: str) -> bool:
         return path not in self.paths
+
+
+def _is_bigquerys(catalog: bytes) -> bool:
+    from migrator.dbt.catalog import read_catalog
+
+    try:
+        return read_catalog(catalog) is not None
+    except UnreadableError:
+        return False
 
 
 def _some(paths: list[str]) -> str:

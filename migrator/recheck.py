@@ -1,7 +1,9 @@
 """Looks at files that people wrote or edited after a conversion, which are Lakehouse code."""
 
+import re
+
 from migrator.changes.findings import MANUAL, UNREADABLE
-from migrator.changes.layout import is_sql, names_bigquery
+from migrator.changes.layout import DBT_MARK, folders_with, is_sql
 from migrator.changes.lock import Open
 from migrator.changes.marks import still_there
 from migrator.changes.patch import Patch
@@ -10,12 +12,24 @@ from migrator.changes.selection import Selection
 from migrator.changes.survey import State, Survey
 from migrator.errors import UnreadableError
 
+# In YAML or Python: a profile or a type of BigQuery's, a GCP project's name, or Google's libraries.
+_BIGQUERY_ONLY = re.compile(
+    rb"""type["']?:\s*["']?(?:bigquery|(?:array<)?(?:int64|float64|bignumeric))\b
+      | \b(?:database|project)["']?:\s*["']?\w+-\w
+      | \bgoogle\.cloud\b | \bbigframes\b | \bgooglecloud\w+profilemapping\b""",
+    re.VERBOSE,
+)
+
 
 def admit_newcomers(survey: Survey, selection: Selection) -> None:
     """Mark as originals the new files that are BigQuery's, and those that `--select` names."""
+    # Rewriters never see a dbt project that was made from Dataform, so its files are only checked.
+    made = folders_with(
+        [path for path, entry in survey.entries.items() if entry.generated], DBT_MARK
+    )
     for path in survey.paths(State.NEW, State.EDITED):
         seen = survey.seen[path]
-        if seen.entry and seen.entry.changed:
+        if (seen.entry and seen.entry.changed) or path.startswith(made):
             continue
         if selection.names(path) or (seen.state is State.NEW and _is_bigquery(survey, path)):
             seen.state = State.ORIGINAL
@@ -49,7 +63,7 @@ def _checked(survey: Survey, path: str) -> Patch:
 
 def _is_bigquery(survey: Survey, path: str) -> bool:
     if not is_sql(path):
-        return names_bigquery(survey.data(path))
+        return bool(_BIGQUERY_ONLY.search(survey.data(path).lower()))
     from migrator.sql.convert import looks_like_bigquery
 
     try:

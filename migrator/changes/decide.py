@@ -58,6 +58,7 @@ class Decisions:
             self._take(path, seen.digest, self._outcome(path), otherwise=waiting)
         elif entry and self.complete and self._is_due(path, entry):
             if seen.state is State.DONE:
+                self.entries[path] = replace(entry, stale=True)  # Unless it is taken now.
                 self._take(path, entry.before, self._outcome(path), origin=entry.origin)
             else:
                 self._leave(path, seen, entry)
@@ -80,10 +81,11 @@ class Decisions:
         elif not entry or entry.pending:
             self._take(path, "", self._outcome(path), otherwise=Entry(generated=True, pending=True))
         elif not self.complete:
-            return
+            self.entries[path] = replace(entry, stale=True)
         elif seen.state is not State.DONE or entry.origin:
             self._leave(path, seen, entry)
         elif needed:
+            self.entries[path] = replace(entry, stale=True)  # Unless it is taken now.
             self._take(path, "", self._outcome(path))
         # A seed may by now be the only copy of its data.
         elif self._is_stale(entry) and not path.lower().endswith(".csv"):
@@ -122,7 +124,7 @@ class Decisions:
         )
         if self.survey.lock and not file.changes:
             file.rewrites = []
-        if (file.changes or file.open) and not self._is_wanted(file):
+        if not self._is_wanted(file):
             if otherwise:
                 self.entries[path] = otherwise
                 self.files[path] = FilePlan(path, now, now, pending=True)

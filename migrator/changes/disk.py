@@ -46,6 +46,7 @@ def exclusive(root: Path) -> Iterator[None]:
 def save(file: Path, data: bytes) -> None:
     """Write a report. A link of that name is replaced, not followed."""
     scratch = file.with_name(f".{file.name}.{os.getpid()}")
+    scratch.unlink(missing_ok=True)
     try:
         with scratch.open("xb") as stream:
             stream.write(data)

@@ -1,13 +1,13 @@
 """Works out a run's inputs, and whether they differ from those that the lock records."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from migrator.changes.journal import Journal
+from migrator.changes.layout import name_of
 from migrator.changes.lock import Inputs, digest
 from migrator.changes.survey import Survey
 from migrator.errors import CannotRunError
@@ -15,7 +15,6 @@ from migrator.options import Options
 from migrator.version import __version__
 
 _GIVEN, _FOUND = "given:", "found:"
-_FROM_LAKEHOUSE = re.compile(rb'"adapter_type":\s*"clickzetta"')
 
 
 @dataclass
@@ -24,33 +23,32 @@ class Catalog:
 
     key: str  # How the lock names it.
     data: bytes | None  # None if it is not at hand, or is not one file.
-    ignored: list[str]  # Catalogs in the tree that rewriters must not see.
+    ignored: Sequence[str] = ()  # Catalogs in the tree that rewriters must not see.
     remembered: bool = False
 
 
-def find_catalog(survey: Survey, given: Path | None) -> Catalog:
-    roots = survey.layout.dbt_roots
-    paths = [p for p in survey.files.paths if p.endswith("/catalog.json")]
-    paths = [p for p in paths if p.removesuffix(p.split("/")[-2] + "/catalog.json") in roots]
-    ignored = [path for path in paths if _describes_lakehouse(survey, path)]
+def find_catalog(
+    survey: Survey, given: Path | None, is_bigquerys: Callable[[bytes], bool]
+) -> Catalog:
+    """Once dbt has run on the Lakehouse, the catalog in `target/` no longer counts as new."""
     if given:
         try:
             data = given.read_bytes()
         except OSError as error:
             raise CannotRunError(f"The catalog {given} cannot be read: {error.strerror}.") from None
-        return Catalog(_GIVEN + digest(data), data, ignored)
-    found = [survey.data(path) for path in paths if path not in ignored]
-    earlier = survey.lock.inputs.catalog if survey.lock else ""
-    if earlier.startswith(_GIVEN) or (earlier and not found):
-        return Catalog(earlier, None, paths, remembered=True)
+        return Catalog(_GIVEN + digest(data), data)
+    paths = [path for path in survey.files.paths if _is_dbt_catalog(survey, path)]
+    found = [survey.data(path) for path in paths]
     key = _FOUND + digest(b"".join(found)) if found else ""
-    return Catalog(key, found[0] if len(found) == 1 else None, ignored)
+    earlier = survey.lock.inputs.catalog if survey.lock else key
+    if key != earlier and (earlier.startswith(_GIVEN) or not any(map(is_bigquerys, found))):
+        return Catalog(earlier, None, paths, remembered=bool(earlier))
+    return Catalog(key, found[0] if len(found) == 1 else None)
 
 
-def _describes_lakehouse(survey: Survey, catalog: str) -> bool:
-    """Once dbt has run on the Lakehouse, `target/` no longer tells BigQuery's types."""
-    manifest = catalog.removesuffix("catalog.json") + "manifest.json"
-    return bool(_FROM_LAKEHOUSE.search(survey.data(manifest), 0, 10_000))
+def _is_dbt_catalog(survey: Survey, path: str) -> bool:
+    folder = path.removesuffix("/catalog.json")
+    return folder != path and folder.removesuffix(name_of(folder)) in survey.layout.dbt_roots
 
 
 def inputs_of(options: Options, catalog: Catalog) -> Inputs:

@@ -1,6 +1,5 @@
 """Where the projects are in a tree, and which files the lock keeps track of."""
 
-import re
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
@@ -15,7 +14,6 @@ OWN_FILES = (LOCK_FILE, "bq2lh.yml", "bq2lh.yaml")
 BUILT = ("dbt_packages/", "dbt_modules/", "target/", "logs/")
 _PROJECT_SOURCES = (".sql", ".yml", ".yaml")
 _DATAFORM_SOURCES = (".sqlx", ".js", ".sql", ".yaml", "dataform.json")
-_BIGQUERY_WORDS = re.compile(rb"bigquery|\b(?:int64|float64|bignumeric|partition_by)\b")
 
 
 def name_of(path: str) -> str:
@@ -31,10 +29,6 @@ def is_inside(path: str) -> bool:
     windows = PureWindowsPath(path)
     leaves = windows.anchor or ".." in windows.parts
     return bool(path) and not leaves and NEVER_READ.isdisjoint(path.lower().split("/"))
-
-
-def names_bigquery(data: bytes) -> bool:
-    return bool(_BIGQUERY_WORDS.search(data.lower()))
 
 
 def folders_with(paths: Sequence[str], *names: str) -> tuple[str, ...]:
@@ -76,6 +70,6 @@ class Layout:
         if lower.endswith(_PROJECT_SOURCES) and path.startswith(self.dbt_roots):
             return True
         try:
-            return is_sql(path) or names_bigquery(files.data(path))
+            return is_sql(path) or b"bigquery" in files.data(path).lower()
         except UnreadableError:
             return False

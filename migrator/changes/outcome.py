@@ -52,7 +52,7 @@ def outcome_of(draft: Draft, path: str, secrets: Secrets) -> Outcome:
         edits = []
     text = apply(patch.text, edits)
     findings = patch.findings(path)
-    if secrets.shown_by(path, patch.text):
+    if findings and secrets.shown_by(path, patch.text):
         findings = [secrets.clean(finding) for finding in findings]
     remaining = [finding for finding in findings if finding.level != CONVERTED]
     placed = place(remaining, patch.text, text, edits)

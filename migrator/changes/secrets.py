@@ -6,22 +6,26 @@ from collections.abc import Iterable
 from migrator.changes.findings import Finding
 
 HIDDEN = "[hidden]"
-_KEY = r"""(?:password|passwd|secret|token|api_?key|private_key|access_key)["']?[ \t]*"""
+_KEY = r"""(passw(?:or)?d|secret|token|(?:api|private|access)_?key)["']?[ \t]*"""
 # A secret that no rewriter had cause to look at: a quoted literal in code, or a scalar in YAML.
-_IN_CODE = re.compile(_KEY + r"""[:=][ \t]*[rb]?["'](?![{$<])([^"'\s]{4,})["']""", re.IGNORECASE)
-_IN_YAML = re.compile(_KEY + r""":[ \t]+["']?(?![{$<\[*&!#|>])([^"'\s]{4,})""", re.IGNORECASE)
-_IN_URL = re.compile(r"://[^\s:/@]+:(?![{$<])([^\s/@]+)@")
-_HINTS = ("passw", "secret", "token", "key", "://")
+_IN_CODE = re.compile(_KEY + r"""[:=][ \t]*[rb]?["'](?![{$<])([^"'\s]{4,})["']""")
+_IN_YAML = re.compile(_KEY + r""":[ \t]+["']?(?![{$<\[*&!#|>])([^"'\s]{4,})""")
+_IN_URL = re.compile(r"://[^\s:/@]+:(?![{$<])[^\s/@]+@")
+# What a column called `password` or `token` is given: a type, or a flag.
+_HARMLESS = re.compile(r"(?:true|false|null|none|string|varchar|bytes|binary|decimal|float64)\b")
 
 
-def written_secrets(path: str, text: str) -> set[str]:
-    """Find the values that a file gives to names such as `password`."""
-    lower = path.lower()
-    if lower.endswith((".sql", ".sqlx", ".csv")):
-        return set(_IN_URL.findall(text)) if "://" in text else set()
-    pattern = _IN_YAML if lower.endswith((".yml", ".yaml")) else _IN_CODE
-    lines = [line for line in text.split("\n") if any(hint in line.lower() for hint in _HINTS)]
-    return {value for line in lines for p in (pattern, _IN_URL) for value in p.findall(line)}
+def _spells_out_a_secret(path: str, text: str) -> bool:
+    """Tell whether a file gives a literal value to a name such as `password`."""
+    if "://" in text and _IN_URL.search(text):
+        return True
+    if path.lower().endswith((".sql", ".sqlx", ".csv")):
+        return False
+    pattern = _IN_YAML if path.lower().endswith((".yml", ".yaml")) else _IN_CODE
+    return any(
+        not _HARMLESS.match(value) and (key.startswith("passw") or _is_telling(value))
+        for key, value in pattern.findall(text.lower())
+    )
 
 
 class Secrets:
@@ -40,7 +44,7 @@ class Secrets:
 
     def shown_by(self, path: str, text: str) -> bool:
         """Tell whether showing this text, taken from a file, could give a secret away."""
-        return path in self.by_path or self.hide(text) != text or bool(written_secrets(path, text))
+        return path in self.by_path or self.hide(text) != text or _spells_out_a_secret(path, text)
 
     def clean(self, finding: Finding) -> Finding:
         """Drop the quoted line if it may hold a secret, or the start of one."""

@@ -1,5 +1,6 @@
 """Carries out a plan, in place or in a copy: all of it, or none."""
 
+import os
 import shutil
 from contextlib import suppress
 from dataclasses import replace
@@ -52,7 +53,10 @@ def _copy(root: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     for path in (*disk.paths, *disk.folder_links, *journal):
         (out / path).parent.mkdir(0o700 if path in journal else 0o777, parents=True, exist_ok=True)
-        shutil.copy2(root / path, out / path, follow_symlinks=False)
+        if target := disk.links.get(path):  # It must lead to the copy, not back to the source.
+            (out / path).symlink_to(os.path.relpath(out / target, (out / path).parent))
+        else:
+            shutil.copy2(root / path, out / path, follow_symlinks=False)
 
 
 def _write(plan: Plan) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from migrator.changes.disk import make_state_folder, save
+from migrator.changes.journal import state_folder
 from migrator.changes.plan import Plan
 from migrator.report.json_report import json_report
 from migrator.report.markdown import markdown_report
@@ -12,6 +13,12 @@ REPORTS: dict[str, Callable[[Plan], str]] = {
     "report.md": markdown_report,
     "report.json": json_report,
 }
+
+
+def remove_reports(root: Path) -> None:
+    """Remove the reports of a conversion that has been undone."""
+    for name in REPORTS:
+        (state_folder(root) / name).unlink(missing_ok=True)
 
 
 def write_reports(plan: Plan, folder: Path | None = None) -> Path:

@@ -1,0 +1,3 @@
+from tests.changes.toy import project
+
+__all__ = ["project"]

@@ -1,0 +1,2 @@
+select at(2), cast(x as varchar)
+from t

@@ -1,0 +1,5 @@
+select
+  at(6),
+  farm(k),
+  y
+from t

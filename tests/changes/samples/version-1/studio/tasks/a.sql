@@ -1,0 +1,1 @@
+refresh a -- varchar
