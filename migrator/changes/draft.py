@@ -1,5 +1,6 @@
 """What rewriters read from and write to: a tree of files, and the changes wanted in it."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from typing import Protocol
 
 from migrator.changes.findings import CONVERTED, MANUAL, UNREADABLE, Rule
 from migrator.changes.patch import Patch
-from migrator.errors import UnreadableError
+from migrator.errors import CannotRunError, UnreadableError
 
 
 class Files(Protocol):
@@ -57,7 +58,13 @@ class Draft:
         """Turn a file that cannot be understood into a finding, and leave it as it is."""
         try:
             yield
-        except UnreadableError as error:
+        except CannotRunError:
+            raise
+        except Exception as error:
+            if not isinstance(error, UnreadableError):
+                if os.environ.get("BQ2LH_DEBUG"):
+                    raise
+                error = UnreadableError(f"bq2lh failed on this file ({type(error).__name__}).")
             patch = self.patches.setdefault(path, Patch(""))
             patch.edits.clear()
             patch.notes.clear()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from migrator.settings import Settings
+from migrator.sql.world import World
 
 
 def same_name(parts: Sequence[str]) -> Sequence[str]:
@@ -17,3 +18,4 @@ class Context:
     utc: bool = True
     # Gives the Lakehouse name of a hard-coded `[project.]dataset.table`, part by part.
     table_name: Callable[[Sequence[str]], Sequence[str]] = same_name
+    world: World = field(default_factory=World)

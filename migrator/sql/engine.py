@@ -1,0 +1,173 @@
+"""Runs the rules over one parsed variant, outermost node first."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Note, Rule
+from migrator.changes.patch import Edit
+from migrator.errors import CannotRunError
+from migrator.sql.carry import NotCarriedError, Place, Rewrite, carry
+from migrator.sql.choices import by_rendering
+from migrator.sql.compose import can_bind, compose, repeats_volatile
+from migrator.sql.nodes import BINARY, KINDS, Call, Node
+from migrator.sql.query import Query
+from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, review, rewrite
+from migrator.sql.rulebook import Rulebook
+from migrator.sql.spans import Gap, Span
+from migrator.template.tags import Tag
+from migrator.template.variants import HOLE
+
+NO_RULE = Rule(
+    "unknown-function",
+    why="No rule knows this function, so it is left as written.",
+    advice="If it is your own, create it on the Lakehouse and call it with its schema. Otherwise "
+    "rewrite the call by hand, or add a rule pack in bq2lh.yml.",
+)
+FUNCTION_FROM_JINJA = Rule(
+    "function-from-jinja",
+    why="Jinja writes this function's name, so no rule could check it.",
+    advice="Make sure that each name it can render to means the same on the Lakehouse.",
+)
+_DISPATCHED = frozenset({*KINDS, *BINARY, exp.Literal}) - {exp.Column, exp.Alias, exp.Paren}
+
+
+@dataclass
+class Verdict:
+    """One outcome, ready to be written."""
+
+    note: Note
+    place: Place
+    rewrites: list[Rewrite] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    spent: list[Tag] = field(default_factory=list)
+
+
+class Engine:
+    def __init__(self, query: Query, book: Rulebook) -> None:
+        self.query = query
+        self.book = book
+        self.verdicts: list[Verdict] = []
+        self.unchanged: set[Place] = set()  # The calls that rules passed as they are.
+        # Tokens that a rewrite has replaced. No rule sees a node that begins at one.
+        self.gone = bytearray(query.tokens.count + 1)
+
+    def run(self) -> list[Verdict]:
+        query = self.query
+        for statement in query.statements:
+            self._ask_all(self.book.on("statement"), statement, statement)
+            for tree in statement.body.tree.dfs() if statement.body else ():
+                if type(tree) in _DISPATCHED:
+                    self._visit(query.node(tree))
+        whole = Gap(query, query.variant.region.start, query.variant.region.end)
+        self._ask_all(self.book.on("text"), query, whole)
+        edits = iter(compose(query, [r for verdict in self.verdicts for r in verdict.rewrites]))
+        for verdict in self.verdicts:
+            verdict.edits = [next(edits) for _ in verdict.rewrites]
+        return self.verdicts
+
+    def _visit(self, node: Node) -> None:
+        if isinstance(node, Call):
+            if node.placed and not self.gone[node.first]:
+                self._call(node)
+        elif (rules := self.book.on(node.kind)) and (node.placed or node.kind == "select"):
+            self._ask_all(rules, node, node)
+
+    def _is_gone(self, span: Span) -> bool:
+        if not isinstance(span, Node) or not span.placed:
+            return False
+        if isinstance(span.tree, BINARY):
+            return bool(self.gone[span.operator.first])
+        return bool(self.gone[span.last if span.kind in ("subscript", "field") else span.first])
+
+    def _ask_all(self, rules: list[SqlRule], subject: object, span: Span) -> None:
+        for rule in rules:
+            if self._is_gone(span):
+                return
+            for outcome in self._ask(rule, subject):
+                self._accept(rule, span, outcome)
+
+    def _ask(self, rule: SqlRule, subject: object) -> list[Outcome]:
+        try:
+            answer: Answer | Iterable[Outcome] = rule.answer(subject)
+            if isinstance(answer, str):
+                return [rewrite(answer)]
+            return [answer] if isinstance(answer, Outcome) else list(answer or ())
+        except CannotRunError:
+            raise
+        except Exception as error:
+            if os.environ.get("BQ2LH_DEBUG") and not isinstance(error, RecursionError):
+                raise
+            return [
+                manual(f"The rule failed here ({type(error).__name__}).", "Rewrite it by hand.")
+            ]
+
+    def _decide(self, call: Call) -> tuple[Rule, Outcome]:
+        """Give the answer of the first rule that has one."""
+        if self.query.world.knows(call.function.lower()):
+            return NO_RULE, SAME
+        if HOLE in call.function and "." not in call.function:
+            return FUNCTION_FROM_JINJA, review("")
+        for rule in (*self.book.for_function(call.function), *self.book.on("call")):
+            if outcomes := self._ask(rule, call):
+                return rule, outcomes[0]
+        return NO_RULE, manual(f"No rule converts this call of {call.head.text}.")
+
+    def _call(self, call: Call) -> None:
+        self.query.wondered.clear()
+        rule, outcome = self._decide(call)
+        spent: list[Tag] = []
+        if self.query.wondered and (outcome.level == MANUAL or rule is FUNCTION_FROM_JINJA):
+            spent = self.query.wondered[:1]
+            rule, outcome = by_rendering(call, spent[0], self._decide) or (rule, outcome)
+        if call.safe and outcome.level != MANUAL and not _replaces(outcome, call):
+            changes = (*outcome.changes, (self.query.span(call.first, call.first + 1), ""))
+            outcome = outcome._replace(level=outcome.level or CONVERTED, changes=changes)
+        if not outcome.changes:
+            self.unchanged.add((call.start, call.end))
+        self._accept(rule, call, outcome, spent)
+
+    def _accept(self, rule: Rule, span: Span, outcome: Outcome, spent: Iterable[Tag] = ()) -> None:
+        if outcome.level is None:
+            return
+        pairs = [(span, c) if isinstance(c, str) else c for c in outcome.changes]
+        try:
+            rewrites = [self._plan(rule, *pair, spent) for pair in pairs]
+        except NotCarriedError as reason:
+            message = f"This needs a rewrite that could not be made, as {reason}. {rule.why}"
+            advice = "Write out the Jinja here so that the SQL is whole, or rewrite it by hand."
+            outcome, rewrites = manual(message, advice, outcome.at), []
+        for planned in rewrites:
+            for index in self._replaced(planned):
+                self.gone[index] = True
+        at = outcome.at or (span if span.first >= 0 or not pairs else pairs[0][0])
+        region = self.query.variant.region
+        place = (at.start, at.end) if at.first >= 0 and at.last >= 0 else (region.start, region.end)
+        level = outcome.level or REVIEW
+        advice = outcome.advice or ("" if level == CONVERTED else rule.advice)
+        note = Note(
+            rule.name, level, place[0], outcome.message or rule.why, advice, outcome.untyped
+        )
+        self.verdicts.append(Verdict(note, place, rewrites, spent=list(spent)))
+
+    def _plan(self, rule: Rule, target: Span, text: str, spent: Iterable[Tag]) -> Rewrite:
+        planned = carry(rule.name, target, text, spent)
+        if any(self.gone[index] for index in self._replaced(planned)):
+            raise NotCarriedError("another rewrite has changed the same text")
+        if repeats_volatile(planned) and not can_bind(target):
+            raise NotCarriedError("it would evaluate a random value twice")
+        return planned
+
+    def _replaced(self, planned: Rewrite) -> Iterable[int]:
+        at = planned.start
+        for start, end in sorted(planned.covers()):
+            if planned.start <= start and end <= planned.end:
+                yield from self.query.tokens.between(at, start)
+                at = max(at, end)
+        yield from self.query.tokens.between(at, planned.end)
+
+
+def _replaces(outcome: Outcome, call: Call) -> bool:
+    return any(isinstance(c, str) or c[0].first <= call.first for c in outcome.changes)

@@ -1,0 +1,405 @@
+"""Expressions as the rules see them: sqlglot's structure, with the source's spelling and place."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlglot import exp
+
+from migrator.sql.feed import CLOCKS, TYPED_LITERALS
+from migrator.sql.literals import spelling_of, unescape
+from migrator.sql.spans import Gap, Span, first_token, last_token
+from migrator.sql.tokens import is_hole, is_number, is_string
+from migrator.sql.type_names import read_type, type_at
+from migrator.sql.types import UNKNOWN, Type
+from migrator.template.tags import Tag
+from migrator.template.variants import HOLE
+
+if TYPE_CHECKING:
+    from migrator.sql.query import Query
+    from migrator.sql.selects import Select
+
+KINDS: dict[type[exp.Expr], str] = {
+    exp.Anonymous: "call",
+    exp.Alias: "alias",
+    exp.Between: "BETWEEN",
+    exp.BitwiseNot: "~",
+    exp.Bracket: "subscript",
+    exp.Case: "case",
+    exp.Column: "column",
+    exp.Dot: "field",
+    exp.Neg: "negative",
+    exp.Not: "NOT",
+    exp.Paren: "parentheses",
+    exp.Select: "select",
+    exp.Subquery: "subquery",
+    exp.Table: "table",
+    exp.Tuple: "tuple",
+    exp.Union: "union",
+    exp.Window: "window",
+}
+BINARY = (exp.Add, exp.Sub, exp.Div, exp.EQ, exp.And, exp.Or, exp.BitwiseAnd)
+_LEAVES = {"NULL": "null", "TRUE": "boolean", "FALSE": "boolean", "ALL": "all", "(": "tuple"}
+_WRAPPERS = (exp.Limit, exp.Order, exp.HavingMax)
+
+
+class Node(Span):
+    """An expression, a table or a query.
+
+    `kind` is one of KINDS' values; "string", "bytes", "number", "null", "boolean" or "tag" for
+    a leaf; or a binary operator as written: "+", "||", "<>", "AND", "IN", "LIKE", "IS".
+    """
+
+    def __init__(self, query: "Query", tree: exp.Expr) -> None:
+        self.query = query
+        self.tree = tree
+
+    @cached_property
+    def first(self) -> int:
+        return first_token(self.tree, self.query.tokens)
+
+    @cached_property
+    def last(self) -> int:
+        return last_token(self.tree, self.query.tokens)
+
+    @cached_property
+    def kind(self) -> str:
+        tree, words = self.tree, self.query.tokens.words
+        if isinstance(tree, BINARY):
+            operator = self.operator.words or [""]
+            if operator[:2] == [">", ">"]:
+                return ">>"
+            return operator[operator[0] == "NOT" and len(operator) > 1]
+        if not isinstance(tree, (exp.Literal, exp.Column)):
+            return KINDS.get(type(tree), "other")
+        word = words[self.first]
+        if is_string(word):
+            return "bytes" if spelling_of(word).is_bytes else "string"
+        if self.first == self.last and is_hole(word):
+            return "tag"
+        return "number" if is_number(word) else _LEAVES.get(word, "column" if word else "null")
+
+    @property
+    def placed(self) -> bool:
+        """False where a fragment's frame stands in for part of it."""
+        return 0 <= self.first <= self.last
+
+    @property
+    def type(self) -> Type:
+        return self.query.type_of(self)
+
+    @property
+    def parent(self) -> "Node | None":
+        tree = self.tree.parent
+        while tree is not None and type(tree) not in KINDS and not isinstance(tree, BINARY):
+            tree = tree.parent
+        return None if tree is None else self.query.node(tree)
+
+    @property
+    def select(self) -> "Select | None":
+        """The nearest SELECT around it."""
+        tree = self.tree.find_ancestor(exp.Select)
+        return None if tree is None else self.query.select(tree)
+
+    @cached_property
+    def operands(self) -> "list[Node]":
+        """Its parts in source order. A CASE's are: any subject, WHEN and THEN in turn, any ELSE."""
+        tree, args = self.tree, self.tree.args
+        if isinstance(tree, exp.Case):
+            pairs = [part for when in args["ifs"] for part in (when.this, when.args["true"])]
+            parts = [args.get("this"), *pairs, args.get("default")]
+        elif isinstance(tree, (exp.Literal, exp.Column, exp.Select)):
+            parts = []
+        else:
+            parts = [args.get(key) for key in ("this", "expression", "low", "high")]
+            parts += tree.expressions
+        parts = [part for part in parts if isinstance(part, exp.Expr)]
+        return [self.query.node(part) for part in parts if not isinstance(part, exp.Identifier)]
+
+    @property
+    def left(self) -> "Node":
+        return self.operands[0]
+
+    @property
+    def right(self) -> "Node":
+        return self.operands[-1]
+
+    @property
+    def operator(self) -> Span:
+        """The words between its first two operands, such as `IS NOT DISTINCT FROM`."""
+        before, after = self.operands[0].last, self.operands[1].first
+        if before < 0 <= after:
+            before = after - 2
+        return Span(self.query, before + 1, after - 1 if after >= 0 else before + 1)
+
+    @property
+    def bare(self) -> "Node":
+        """Itself without parentheses or an alias."""
+        node = self
+        while node.kind in ("parentheses", "alias"):
+            node = node.left
+        return node
+
+    @property
+    def parts(self) -> list[str]:
+        """The dotted name of a column or table, unquoted. A tag shows as its source."""
+        tokens, tree = self.query.tokens, self.tree
+        if isinstance(tree, (exp.Dot, exp.Alias)):
+            return [self.query.span(self.last).text.strip("`")]
+        start, text = self.start, self.query.source
+        masked = tokens.text[start - tokens.base : self.end - tokens.base]
+        parts = []
+        for piece in masked.split("."):
+            parts.append(text[start : start + len(piece)].strip().strip("`"))
+            start += len(piece) + 1
+        return parts
+
+    @property
+    def name(self) -> str:
+        """The name that a select list or STRUCT would give it; "" if none."""
+        return self.parts[-1] if self.kind in ("column", "field", "alias", "table") else ""
+
+    @property
+    def tag(self) -> Tag | None:
+        """The Jinja expression that it consists of, if it is one."""
+        tags = self.tags if self.first == self.last and is_hole(self.words[0]) else []
+        return tags[0] if len(tags) == 1 else None
+
+    @property
+    def pieces(self) -> list[str | Span]:
+        """A string or bytes literal's value: text, and spans for the Jinja in it."""
+        tokens = self.query.tokens
+        pieces: list[str | Span] = []
+        for index in range(self.first, self.last + 1):
+            spelling = spelling_of(tokens.spelling(index))
+            end = tokens.ends[index] - len(spelling.mark)
+            at = end - len(spelling.body)
+            for start, stop in [*self.query.jinja_in(at, end), (end, end)]:
+                text = unescape(self.query.source[at:start], spelling.raw)
+                pieces += [text, Gap(self.query, start, stop)] if start < stop else [text]
+                at = stop
+        return [piece for piece in pieces if piece != ""]
+
+    @property
+    def string(self) -> str | None:
+        """The value of a string literal; None for anything else, or if Jinja decides it."""
+        node = self.bare
+        if node.kind == "tag":
+            rendered = self.query.rendering(node) or ""
+            is_literal = is_string(rendered) and rendered.lstrip("rR")[:1] in "'\""
+            spelling = spelling_of(rendered) if is_literal else None
+            return spelling and unescape(spelling.body, spelling.raw)
+        if node.kind != "string":
+            return None
+        values = [p if isinstance(p, str) else self.query.rendering(p) for p in node.pieces]
+        return None if None in values else "".join(filter(None, values))
+
+    @property
+    def word(self) -> str | None:
+        """A date part or the like in upper case, `WEEK(MONDAY)` too; None if Jinja decides it."""
+        word = self.query.rendering(self) if self.kind == "tag" else "".join(self.words)
+        return None if word is None or HOLE in word else "".join(word.upper().split())
+
+    @property
+    def integer(self) -> int | None:
+        """The value of an integer literal, signed or not."""
+        node = self.bare
+        if node.kind == "negative":
+            value = node.left.integer
+            return None if value is None else -value
+        word = node.words[0] if node.kind == "number" else ""
+        return int(word) if word.isdecimal() else None
+
+    def walk(self) -> "Iterator[Node]":
+        """Give it and every node in it, subqueries' too."""
+        for tree in self.tree.dfs():
+            if type(tree) in KINDS or isinstance(tree, (*BINARY, exp.Literal)):
+                yield self.query.node(tree)
+
+    def call(self, *names: str) -> "Call | None":
+        """Give it as a call of one of these functions, if it is one, parentheses aside."""
+        node = self.bare
+        return node if isinstance(node, Call) and node.function in names else None
+
+    def __str__(self) -> str:
+        self.query.operands[self.start, self.end] = self
+        return super().__str__()
+
+
+class Key(NamedTuple):
+    """One key of an ORDER BY."""
+
+    value: Node
+    descending: bool
+    nulls_first: bool
+    span: Span  # With its ASC, DESC and NULLS words.
+
+
+def order_keys(query: "Query", order: exp.Expr | None) -> list[Key]:
+    keys, words = [], query.tokens.words
+    for ordered in order.expressions if order else ():
+        value = query.node(ordered.this)
+        last = value.last + (words[value.last + 1] in ("ASC", "DESC"))
+        descending = last > value.last and words[last] == "DESC"
+        nulls_first = words[last + 2] == "FIRST" if words[last + 1] == "NULLS" else not descending
+        last += 2 * (words[last + 1] == "NULLS")
+        keys.append(Key(value, descending, nulls_first, Span(query, value.first, last)))
+    return keys
+
+
+class Call(Node):
+    """A function call, or a construct that reads like one. Its span leaves out any OVER.
+
+    `function` is the dotted name in upper case, less `SAFE.`. The constructs, with their `args`:
+    CAST and SAFE_CAST (value, any format, any zone), EXTRACT (part, value, any zone), INTERVAL
+    (amount, unit; none if one tag gives both), DATE_LITERAL and the like (text), ARRAY_LITERAL,
+    ARRAY and EXISTS (query), STRUCT, UNNEST, STAR (any replacements, as one tuple), PIVOT and
+    UNPIVOT (before FOR, after FOR, after IN), GROUPING_SETS, SYSTEM_TIME (value).
+    """
+
+    @cached_property
+    def head(self) -> Span:
+        """The name, with any `SAFE.`."""
+        words, last = self.query.tokens.words, self.first
+        while words[last + 1] == "." and last + 2 <= self.last:
+            last += 2
+        return Span(self.query, self.first, last)
+
+    @property
+    def safe(self) -> bool:
+        return self.head.words[:2] == ["SAFE", "."]
+
+    @property
+    def function(self) -> str:
+        name = self._function
+        return (self.query.rendering(self.head) or name).upper() if is_hole(name) else name
+
+    @cached_property
+    def _function(self) -> str:
+        words = self.query.tokens.words
+        name, after = words[self.first], words[self.first + 1]
+        if after == ".":
+            name = "".join(self.head.words[2 * self.safe :])
+        if name[-1] == "*":
+            return "STAR"
+        if name == "[" or (name == "ARRAY" and words[self.last] == "]"):
+            return "ARRAY_LITERAL"
+        if after == "(" or name in CLOCKS:
+            return name
+        if name in TYPED_LITERALS or name == "RANGE":
+            return f"{name}_LITERAL"
+        return {"GROUPING": "GROUPING_SETS", "FOR": "SYSTEM_TIME"}.get(name, name)
+
+    @cached_property
+    def _modifiers(self) -> tuple[list[exp.Expr], dict[type[exp.Expr], exp.Expr]]:
+        trees = list(self.tree.expressions)
+        found: dict[type[exp.Expr], exp.Expr] = {}
+        while trees and isinstance(trees[-1], _WRAPPERS):
+            found[type(trees[-1])] = trees[-1]
+            trees[-1] = trees[-1].this
+        return trees, found
+
+    @cached_property
+    def operands(self) -> list[Node]:
+        return [self.query.node(tree) for tree in self._modifiers[0]]
+
+    @cached_property
+    def args(self) -> list[Node]:
+        """The positional arguments."""
+        words = self.query.tokens.words
+        return [node for node in self.operands if words[node.first - 1] != "=>"]
+
+    @property
+    def named(self) -> dict[str, Node]:
+        """The `name => value` arguments, by their names in upper case."""
+        words = self.query.tokens.words
+        return {words[n.first - 2]: n for n in self.operands if words[n.first - 1] == "=>"}
+
+    @property
+    def inside(self) -> Span:
+        """All between its brackets, Jinja blocks at the edges included."""
+        tokens = self.query.tokens
+        opening = tokens.partner[self.last]
+        return Gap(self.query, tokens.ends[opening], tokens.starts[self.last])
+
+    @property
+    def spread(self) -> bool:
+        """Whether Jinja decides how many arguments it has, so that `args` shows only some."""
+        return self.last in self.query.tokens.partner and self.query.is_list(self.inside)
+
+    def _modifier(self, *wanted: str) -> int | None:
+        tokens = self.query.tokens
+        opening = tokens.partner.get(self.last)
+        if opening is None or (self.operands and self.operands[0].kind in ("select", "union")):
+            return None
+        found = (i for i in tokens.level(opening + 1) if tokens.words[i] in wanted)
+        return next((i for i in found if tokens.words[i + 1] != "FROM"), None)
+
+    @property
+    def distinct(self) -> bool:
+        return self._modifier("DISTINCT") is not None
+
+    @property
+    def nulls(self) -> Span | None:
+        """Its `IGNORE NULLS` or `RESPECT NULLS`."""
+        index = self._modifier("IGNORE", "RESPECT")
+        return None if index is None else Span(self.query, index, index + 1)
+
+    @property
+    def order(self) -> list[Key]:
+        return order_keys(self.query, self._modifiers[1].get(exp.Order))
+
+    @property
+    def limit(self) -> Node | None:
+        limit = self._modifiers[1].get(exp.Limit)
+        return None if limit is None else self.query.node(limit.expression)
+
+    @property
+    def having(self) -> tuple[str, Node] | None:
+        """Its `HAVING MAX x` or `HAVING MIN x`."""
+        having = self._modifiers[1].get(exp.HavingMax)
+        if having is None:
+            return None
+        return "MAX" if having.args["max"] else "MIN", self.query.node(having.expression)
+
+    @property
+    def plain(self) -> bool:
+        """Whether it has positional arguments and nothing else."""
+        extras = self._modifiers[1] or len(self.args) < len(self.operands)
+        return not extras and self._modifier("DISTINCT", "IGNORE", "RESPECT") is None
+
+    @property
+    def whole(self) -> Node:
+        """It with its OVER clause."""
+        parent = self.tree.parent
+        windowed = isinstance(parent, exp.Window) and parent.this is self.tree
+        return self.query.node(parent) if parent and windowed else self
+
+    @property
+    def over(self) -> Span | None:
+        """Its `OVER (..)` or `OVER name`."""
+        whole = self.whole
+        return None if whole is self else Span(self.query, self.last + 1, whole.last)
+
+    @cached_property
+    def type_name(self) -> Span | None:
+        """The type written in a cast, or in `ARRAY<..>[..]` or `STRUCT<..>(..)`."""
+        tokens = self.query.tokens
+        if self.function in ("CAST", "SAFE_CAST"):
+            first = (tokens.find(("AS",), self.first + 2) or 0) + 1
+            return Span(
+                self.query, first, self.args[1].first - 2 if self.args[1:] else self.last - 1
+            )
+        if tokens.words[self.first + 1] == "<":
+            return Span(self.query, self.first, tokens.partner.get(self.last, self.last) - 1)
+        return None
+
+    @property
+    def written_type(self) -> Type:
+        """What `type_name` stands for, even where a tag gives it."""
+        span = self.type_name
+        if span is None:
+            return UNKNOWN
+        if span.first == span.last and is_hole(span.words[0]):
+            return read_type(self.query.rendering(span) or "")
+        return type_at(self.query.tokens, span.first)[0]

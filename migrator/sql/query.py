@@ -1,0 +1,161 @@
+"""One parsed variant of a text: the place where rules find nodes, types and settings."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from sqlglot import exp
+
+from migrator.sql.context import Context
+from migrator.sql.inference import Inference
+from migrator.sql.nodes import Call, Node
+from migrator.sql.parse import parse
+from migrator.sql.scope import Scope
+from migrator.sql.selects import Select
+from migrator.sql.spans import Span
+from migrator.sql.tokens import RESERVED, Tokens
+from migrator.sql.types import Type
+from migrator.template.blocks import Branch, Template
+from migrator.template.tags import Tag
+from migrator.template.variants import HOLE, Variant
+
+_CLASSES: dict[type[exp.Expr], type[Node]] = {exp.Anonymous: Call, exp.Select: Select}
+_LISTS = re.compile(r"""\|\s*join\b|\.join\(|['"]\s*,\s*['"]\s*if\b|\bstar\(""")
+_BRACKETS_AND_COMMAS = re.compile(r"""'[^']*'|"[^"]*"|--.*|[()[\],]""")
+
+
+class Statement(Span):
+    """A statement. `command` is its first word unless it is a query; `body` is what was parsed."""
+
+    command: str
+    body: Node | None
+
+
+class Query:
+    def __init__(self, variant: Variant, context: Context, fragment: bool) -> None:
+        self.variant = variant
+        self.source = variant.template.text
+        self.context = context
+        self.world = context.world
+        self.tokens = Tokens(variant.text, variant.region.start)
+        self.operands: dict[tuple[int, int], Node] = {}  # The nodes that rules have quoted.
+        self.assumed: dict[str, str] = {}  # For a tag's code, the text to take it for.
+        self.wondered: list[Tag] = []  # The tags whose text a rule would have liked to know.
+        self._nodes: dict[int, Node] = {}
+        self.statements: list[Statement] = []
+        self.unplaced: list[int] = []  # The holes that stand for clauses, separators and the like.
+        for first, last, tree, unplaced, command in parse(self.tokens, fragment):
+            statement = Statement(self, first, last)
+            statement.command, statement.body = command, self.node(tree) if tree else None
+            self.statements.append(statement)
+            self.unplaced += unplaced
+        self.scope = Scope(self)
+        self._inference = Inference(self)
+
+    @property
+    def utc(self) -> bool:
+        return self.context.utc
+
+    @cached_property
+    def shouts(self) -> bool:
+        """Whether its keywords are in upper case."""
+        words = self.tokens.words
+        keywords = (index for index, word in enumerate(words) if word in RESERVED)
+        return self.tokens.spelling(next(keywords, self.tokens.count)).isupper()
+
+    def fresh(self, name: str) -> str:
+        """Give a name for a lambda's variable or an alias that nothing in the source uses."""
+        in_macro = self.variant.region.tag is not None  # Its caller may pass any name.
+        name += "_" * in_macro
+        while name in self._names:
+            name += "_"
+        return name
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\w+", self.source.lower()))
+
+    def node(self, tree: exp.Expr) -> Node:
+        node = self._nodes.get(id(tree))
+        if node is None:
+            node = self._nodes[id(tree)] = _CLASSES.get(type(tree), Node)(self, tree)
+        return node
+
+    def select(self, tree: exp.Expr) -> Select:
+        node = self.node(tree)
+        assert isinstance(node, Select)
+        return node
+
+    def span(self, first: int, last: int | None = None) -> Span:
+        return Span(self, first, first if last is None else last)
+
+    def type_of(self, node: Node) -> Type:
+        return self._inference.type_of(node)
+
+    def columns(self, word: str) -> Iterator[Node]:
+        """Give the column references in which an upper-case word stands."""
+        words, firsts = self.tokens.words, self._column_trees
+        index = -1
+        for _ in range(words.count(word)):
+            first = index = words.index(word, index + 1)
+            while words[first - 1] == ".":
+                first -= 2
+            if first in firsts:
+                yield self.node(firsts[first])
+
+    @cached_property
+    def _column_trees(self) -> dict[int, exp.Expr]:
+        trees = (s.body.tree for s in self.statements if s.body)
+        found = (column for tree in trees for column in tree.find_all(exp.Column))
+        return {column.this.meta.get("start", -1): column for column in found}
+
+    def rendering(self, span: Span) -> str | None:
+        """Give the text that a span's one tag renders to, if that is fixed or is being assumed."""
+        tags = span.tags
+        if len(tags) != 1 or tags[0].kind != "expression":
+            return None
+        tag = tags[0]
+        if tag.code in self.assumed:
+            return self.assumed[tag.code]
+        if self.world.is_fixed(tag):
+            return self.world.renderings(tag)[0]
+        self.wondered.append(tag)
+        return None
+
+    def jinja_in(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Give the spans of the outermost tags and blocks in a span of the source."""
+        ends = {block.start: block.end for block in self.variant.blocks}
+        for tag in self.variant.tags(start, end):
+            if tag.start >= start:
+                start = min(ends.get(tag.start, tag.end), end)
+                yield tag.start, start
+
+    def is_list(self, span: Span) -> bool:
+        """Say whether Jinja adds commas to a span, outside any brackets within it."""
+        tags = span.tags
+        if not tags:
+            return False
+        tokens, depth, at = self.tokens, 0, span.start
+        blocks = [b for b in self.variant.blocks if span.start <= b.start < span.end]
+        if any(i in self.unplaced for i in tokens.level(span.first, span.last)):
+            return True
+        for tag in [*tags, None]:
+            text_end = tag.start if tag else span.end
+            for match in _BRACKETS_AND_COMMAS.finditer(self.source, at, text_end):
+                depth += (match[0] in "([") - (match[0] in ")]")
+                in_block = any(b.start <= match.start() < b.end for b in blocks)
+                if match[0] == "," and depth == 0 and in_block:
+                    return True
+            if tag and depth == 0 and _LISTS.search(tag.code) and self._is_bare_hole(tag):
+                return True
+            at = tag.end if tag else at
+        return False
+
+    def _is_bare_hole(self, tag: Tag) -> bool:
+        return any(HOLE in self.tokens.words[i] for i in self.tokens.between(tag.start, tag.end))
+
+
+def plain_query(text: str, context: Context | None = None) -> Query:
+    """Parse SQL with no Jinja, or raise UnreadableError."""
+    root = Branch(None, 0, len(text))
+    return Query(Variant(Template(text, [], root), root, text), context or Context(), False)

@@ -1,0 +1,1 @@
+"""The rules that need code. Each module holds one family; the rulebook finds them all."""

@@ -1,0 +1,375 @@
+"""Which column a name refers to."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlglot import exp
+
+from migrator.sql import uses
+from migrator.sql.nodes import Call, Node
+from migrator.sql.relations import Column, Relation, Stored
+from migrator.sql.selects import Select, Source, branches, excepted, replacements, star_of
+from migrator.sql.types import INT64, Type, common, either, struct_of
+
+if TYPE_CHECKING:
+    from migrator.sql.query import Query
+
+# The clauses in which a select list's alias comes before a column of the same name.
+_SEE_ALIASES = frozenset({"group", "having", "order", "qualify"})
+
+
+class Reference(NamedTuple):
+    """What a dotted name stands for: a column, then fields of it."""
+
+    column: Column
+    fields: list[str]
+    source: Source | None = None  # None if it is not known, or if `item` is set.
+    item: Node | None = None  # The select item whose alias it names.
+    whole: bool = False  # It names the source itself: an UNNEST's element, or a table's row.
+
+    @property
+    def type(self) -> Type:
+        type_ = self.column.type()
+        for name in self.fields:
+            type_ = type_.field(name)
+        return type_
+
+
+class Scope:
+    def __init__(self, query: "Query") -> None:
+        self.query = query
+        self._relations: dict[object, Relation] = {}
+        self._references: dict[Node, Reference | None] = {}
+
+    def reference(self, node: Node) -> Reference | None:
+        """Resolve a "column" node, or the path in `FROM t, t.items`."""
+        if node not in self._references:
+            self._references[node] = None  # An answer for a name that depends on itself.
+            self._references[node] = self._resolve(node)
+        return self._references[node]
+
+    def of_query(self, node: Node) -> Relation:
+        """Give the result of a "select", "union" or "subquery" node."""
+        if node not in self._relations:
+            sides = [_Selected(s) if isinstance(s, Select) else Relation() for s in branches(node)]
+            self._relations[node] = sides[0] if len(sides) == 1 else _Combined(sides, node)
+        return self._relations[node]
+
+    def of_source(self, source: Source) -> Relation:
+        if source not in self._relations:
+            self._relations[source] = self._read(source)
+        return self._relations[source]
+
+    def cte(self, table: Node) -> Node | None:
+        """Give the query that a table's name refers to, if a WITH defines it."""
+        if table.first != table.last:
+            return None
+        name, tree = table.text.strip("`").lower(), table.tree
+        within: exp.Expr | None = None
+        while tree.parent is not None:
+            within, tree = tree if isinstance(tree, exp.CTE) else within, tree.parent
+            clause = tree.args.get("with_")
+            for cte in clause.expressions if clause else ():
+                if cte is within:
+                    break
+                index = cte.args["alias"].this.meta.get("start", -1)
+                if index >= 0 and self.query.span(index).text.strip("`").lower() == name:
+                    return self.query.node(cte.this)
+        return None
+
+    def _read(self, source: Source) -> Relation:
+        node = source.node
+        if source.array:
+            return _Elements(source)
+        if node.kind == "subquery":
+            return self.of_query(node)
+        if isinstance(node, Call):
+            return _Reshaped(source) if node.function in ("PIVOT", "UNPIVOT") else Relation()
+        if not node.placed:
+            return Relation()
+        if cte := self.cte(node):
+            return self.of_query(cte)
+        tag, world = node.tag, self.query.world
+        found = world.relation(tag) if tag else world.table(node.parts)
+        label = tag.code if tag else ".".join(node.parts)
+        narrow = partial(uses.narrowed, [self.query])
+        return found or self._relations.setdefault(label, Stored(label, narrow))
+
+    def _resolve(self, node: Node) -> Reference | None:
+        select, names = node.select, [part.lower() for part in node.parts]
+        if select is None:
+            return None
+        if alias := self._alias(node, select, names):
+            return alias
+        doubtful: list[Reference] = []
+        for scope in [select, *select.outer()]:
+            for reference in self._candidates(_visible(scope, node), names):
+                if reference.column.sure:
+                    return reference
+                doubtful.append(reference)
+            if len(names) == 1 and doubtful:
+                break
+        if len(doubtful) > 1:
+            types = partial(_any_of, [reference.column for reference in doubtful])
+            return Reference(Column(types, sure=False), names[1:])
+        return doubtful[0] if doubtful else None
+
+    def _alias(self, node: Node, select: Select, names: list[str]) -> Reference | None:
+        tree, in_call = node.tree, False
+        while tree.parent is not select.tree and tree.parent is not None:
+            tree = tree.parent
+            if isinstance(tree, exp.Anonymous):
+                call = self.query.node(tree)
+                in_call = in_call or (isinstance(call, Call) and uses.aggregates(call))
+        if tree.arg_key not in _SEE_ALIASES or in_call:
+            return None
+        for item in select.items:
+            if item.kind == "alias" and item.name.lower() == names[0]:
+                is_table = names[1:] and any(source.name == names[0] for source in select.sources)
+                return None if is_table else Reference(_column_of(item), names[1:], item=item)
+        return None
+
+    def _candidates(self, sources: list[Source], names: list[str]) -> Iterator[Reference]:
+        for source in sources:
+            if source.name == names[0]:
+                relation = self.of_source(source)
+                if isinstance(relation, _Elements):
+                    yield Reference(Column(relation.element), names[1:], source, whole=True)
+                elif len(names) > 1 and (column := relation.column(names[1])):
+                    yield Reference(column._replace(sure=True), names[2:], source)
+        for source in sources:
+            if column := self.of_source(source).column(names[0]):
+                yield Reference(column, names[1:], source)
+        for source in sources:
+            if source.name == names[0] and len(names) == 1:
+                row = partial(row_type, self.of_source(source))
+                yield Reference(Column(row), [], source, whole=True)
+
+
+def row_type(relation: Relation) -> Type:
+    names = relation.names()
+    if names is None:
+        return Type(frozenset({"STRUCT"}))
+    columns = [(name, relation.column(name.lower())) for name in names]
+    return struct_of((name, column.type() if column else Type()) for name, column in columns)
+
+
+def _any_of(columns: list[Column]) -> Type:
+    """Type a name that one of several tables has. A use elsewhere shows which one it is."""
+    types = [column.type() for column in columns]
+    return either([t for t in types if t.kinds != Type().kinds] or types[:1])
+
+
+def _visible(select: Select, node: Node | None = None) -> list[Source]:
+    """List the sources that a node can read. A PIVOT hides those before it."""
+    visible: list[Source] = []
+    for source in select.sources:
+        if node and source.node.placed and source.node.holds(node):
+            break
+        visible = [source] if source.node.call("PIVOT", "UNPIVOT") else [*visible, source]
+    return visible
+
+
+def _column_of(item: Node) -> Column:
+    value = item.bare
+    reference = value.query.scope.reference(value) if value.kind == "column" else None
+    stored = reference.column.stored if reference and not reference.fields else None
+    return Column(lambda: value.type._replace(literal=False), stored=stored)
+
+
+class _Selected(Relation):
+    def __init__(self, select: Select) -> None:
+        self.select = select
+        self.scope = select.query.scope
+
+    @cached_property
+    def _items(self) -> tuple[dict[str, Node], list[Node]]:
+        named, stars = {}, []
+        for item in self.select.items:
+            if star := star_of(item):
+                stars.append(item)
+                named.update({value.name.lower(): value for value in replacements(star)})
+            elif item.placed:
+                named[item.name.lower()] = item
+        return named, stars
+
+    def starred(self, item: Node) -> list[Relation]:
+        """Give the tables or structs that a star expands."""
+        if item.kind == "field":
+            return [_Fields(lambda: item.left.type)]
+        sources = _visible(self.select)
+        assert isinstance(item, Call)
+        path = [word.strip("`").lower() for word in item.head.words[:-2:2]]
+        if not path:
+            return [self.scope.of_source(source) for source in sources]
+        found = next(self.scope._candidates(sources, path), None)
+        if found and found.whole and found.source and not found.fields and not found.source.array:
+            return [self.scope.of_source(found.source)]
+        named = [source for source in sources if [source.name] == path and not source.array]
+        if named:
+            return [self.scope.of_source(named[0])]
+        return [_Fields(lambda: found.type)] if found else [Relation()]
+
+    def column(self, name: str) -> Column | None:
+        named, stars = self._items
+        if name in named:
+            return _column_of(named[name])
+        found = [
+            column
+            for item in stars
+            if (star := star_of(item)) and name not in excepted(star)
+            for relation in self.starred(item)
+            if (column := relation.column(name))
+        ]
+        if sure := next((column for column in found if column.sure), None):
+            return sure
+        found += [] if self.select.listed else self._from_tags(name)
+        return Column(partial(_any_of, found), sure=False) if found[1:] else next(iter(found), None)
+
+    def _from_tags(self, name: str) -> list[Column]:
+        """Look in the part of the list that Jinja writes."""
+        sources, world = self.select.sources, self.select.query.world
+        if not self.select.placed and len(sources) == 1 and sources[0].node.tag:
+            relations = [self.scope.of_source(sources[0])]
+        else:
+            tags = [item.tag for item in self.select.items]
+            relations = [world.relation(tag) or Relation() for tag in tags if tag] or [Relation()]
+        return [column for relation in relations if (column := relation.column(name))]
+
+    def names(self) -> list[str] | None:
+        if not self.select.listed:
+            return None
+        names: list[str] = []
+        for item in self.select.items:
+            if not (star := star_of(item)):
+                names.append(item.name)
+                continue
+            expanded = self.star_names(item)
+            if expanded is None:
+                return None
+            names += [name for name in expanded if name.lower() not in excepted(star)]
+        return None if any("{" in name for name in names) else names
+
+    def star_names(self, item: Node) -> list[str] | None:
+        """List what a star stands for, before its EXCEPT."""
+        relations = self.starred(item)
+        sources = _visible(self.select) if item.words[0] == "*" else []
+        names: list[str] = []
+        for index, relation in enumerate(relations):
+            more = relation.names()
+            if more is None:
+                return None
+            shared = sources[index].using if sources else []
+            rest = [name for name in names + more if name.lower() not in shared]
+            names = [*shared, *rest]
+        return names
+
+
+class _Combined(Relation):
+    """The sides of a set operation, whose columns pair up by position."""
+
+    def __init__(self, sides: list[Relation], node: Node) -> None:
+        self.sides = sides
+        self.node = node
+
+    def names(self) -> list[str] | None:
+        return self.sides[0].names()
+
+    def column(self, name: str) -> Column | None:
+        first = self.sides[0].column(name)
+        if first is None:
+            return None
+        return Column(lambda: common(self._types(name))._replace(literal=False), first.sure)
+
+    def _types(self, name: str) -> Iterator[Type]:
+        names = [known.lower() for known in self.names() or ()]
+        by_name = not {"NAME", "CORRESPONDING"}.isdisjoint(self._operator_words())
+        position = names.index(name) if name in names and not by_name else None
+        for side in self.sides:
+            yield _type_in(side, name, position)
+
+    def _operator_words(self) -> list[str]:
+        node = self.node
+        while node.kind != "union":
+            node = node.left
+        return node.operator.words[:5] if node.left.placed and node.right.placed else []
+
+
+def _type_in(side: Relation, name: str, position: int | None) -> Type:
+    if position is not None and isinstance(side, _Selected) and side.select.listed:
+        items = side.select.items[: position + 1]
+        if len(items) > position and not any(map(star_of, items)):
+            return items[position].type
+    if position is not None and len(names := side.names() or []) > position:
+        name = names[position].lower()
+    column = side.column(name)
+    return column.type() if column else Type()
+
+
+class _Fields(Relation):
+    """A struct, seen as a table."""
+
+    def __init__(self, type_: "partial[Type] | uses.Lazy") -> None:
+        self.element = type_
+
+    def column(self, name: str) -> Column | None:
+        type_ = self.element()
+        if not type_.may("STRUCT"):
+            return None
+        if type_.fields is None:
+            return Column(lambda: type_.field(name), sure=False)
+        present = any(key.lower() == name for key, _ in type_.fields)
+        return Column(lambda: type_.field(name)) if present else None
+
+    def names(self) -> list[str] | None:
+        fields = self.element().fields
+        return None if fields is None else [name for name, _ in fields]
+
+
+class _Elements(_Fields):
+    """An UNNEST: a struct's fields come into scope, and so does the offset."""
+
+    def __init__(self, source: Source) -> None:
+        array, offset = source.array, source.offset
+        assert array
+        super().__init__(lambda: array.type.element)
+        self.alias = source.name
+        self.offset = offset.words[-1].strip("`").lower() if offset else None
+
+    def column(self, name: str) -> Column | None:
+        if name == self.offset:
+            return Column(lambda: INT64)
+        if name == self.alias and not self.element().only("STRUCT"):
+            return Column(self.element, sure=not self.element().may("STRUCT"))
+        return super().column(name)
+
+    def names(self) -> list[str] | None:
+        names = super().names() if self.element().may("STRUCT") else [self.alias]
+        return names and names + ([self.offset] if self.offset else [])
+
+
+class _Reshaped(Relation):
+    """A PIVOT or UNPIVOT. Columns that it does not name pass through."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    def column(self, name: str) -> Column | None:
+        call, sources = self.source.node, self.source.select.sources
+        assert isinstance(call, Call)
+        scope = call.query.scope
+        before = scope.of_source(sources[sources.index(self.source) - 1])
+        if name.upper() not in call.words and (column := before.column(name)):
+            return column
+        values, key, listed = call.operands
+        if call.function == "PIVOT":
+            aggregates = [v for v in values.operands if name.startswith(v.name.lower())]
+            return Column(lambda: either(v.type for v in aggregates or values.operands), False)
+        if name == key.name.lower():
+            labels = [entry.words[-1] for entry in listed.operands if entry.kind == "alias"]
+            kind = "INT64" if labels and labels[0].isdecimal() else "STRING"
+            return Column(lambda: Type(frozenset({kind})))
+        if values.bare.kind == "column" and name == values.bare.name.lower():
+            return Column(lambda: common(entry.type for entry in listed.operands))
+        return Column(Type, sure=False)
