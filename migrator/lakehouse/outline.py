@@ -17,6 +17,7 @@ _STRINGS = {
     for quote in "'\""
 }
 _PREFIX = re.compile(r"(?<!\w)(?:rb|br|r|b)\Z", re.IGNORECASE)
+_LINE_END = re.compile(r"[\r\n]")
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _BRACKET = re.compile(r"[][()]")
@@ -121,8 +122,8 @@ def _as_ascii(match: re.Match[str]) -> str:
 def _extent(text: str, mark: str, start: int, floor: int) -> tuple[int, int]:
     """Give the span of a literal or comment, any prefix included. Its end is -1 if it has none."""
     if mark in ("--", "#"):
-        end = text.find("\n", start)
-        return start, len(text) if end < 0 else end
+        line_end = _LINE_END.search(text, start)
+        return start, line_end.start() if line_end else len(text)
     if mark == "/*":
         return start, _comment_end(text, start)
     if mark == "`":

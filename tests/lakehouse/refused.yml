@@ -179,6 +179,7 @@ function safe_divide:
   - a || «safe_divide /* why */ (a, b)
   - select 'é İ 𝒳', naïve + «safe_divide(a, b)
   - "\ufeff«safe_divide(a, b)"
+  - "select -- why\r«safe_divide(a, b)"
 function safe.substr:
   - select «SAFE.SUBSTR(a, 1)
 function ml.predict:
