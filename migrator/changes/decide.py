@@ -58,7 +58,6 @@ class Decisions:
             self._take(path, seen.digest, self._outcome(path), otherwise=waiting)
         elif entry and self.complete and self._is_due(path, entry):
             if seen.state is State.DONE:
-                self.entries[path] = replace(entry, stale=True)  # Unless it is taken now.
                 self._take(path, entry.before, self._outcome(path), origin=entry.origin)
             else:
                 self._leave(path, seen, entry)
@@ -85,7 +84,6 @@ class Decisions:
         elif seen.state is not State.DONE or entry.origin:
             self._leave(path, seen, entry)
         elif needed:
-            self.entries[path] = replace(entry, stale=True)  # Unless it is taken now.
             self._take(path, "", self._outcome(path))
         # A seed may by now be the only copy of its data.
         elif self._is_stale(entry) and not path.lower().endswith(".csv"):
@@ -128,6 +126,8 @@ class Decisions:
             if otherwise:
                 self.entries[path] = otherwise
                 self.files[path] = FilePlan(path, now, now, pending=True)
+            elif file.changes:
+                self.entries[path] = replace(self.entries[path], stale=True)
             return
         self.files[path] = file
         self.entries[path] = Entry(

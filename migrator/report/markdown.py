@@ -30,7 +30,7 @@ _HEADINGS = {MANUAL: "Needs a person", REVIEW: "To review"}
 
 def markdown_report(plan: Plan) -> str:
     """Show as many places for each cause as the size limit allows."""
-    for most in (200, 50, 20, 10, 5, 2, 1):
+    for most in (50, 20, 10, 5, 2, 1):
         text = "\n".join(_Page(plan, most).lines()) + "\n"
         if len(text.encode()) <= LONGEST:
             return text

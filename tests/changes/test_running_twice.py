@@ -86,7 +86,7 @@ def test_edited_file_is_only_checked(project):
     project["models/a.sql"] = A + "where cast(y as STRING) = at(3)\n"
     plan = project.plan(select=["models/a.sql"])
     assert not plan.writes
-    assert opens(plan) == [("models/a.sql", 3, "toy-text")]
+    assert opens(plan) == [("models/a.sql", 3, "toy-text"), ("models/b.sql", 3, "toy-no-twin")]
 
 
 def test_edited_file_keeps_the_findings_whose_lines_survive(project):
@@ -279,4 +279,7 @@ def test_branches_that_convert_neighbouring_files_merge(project):
     project.commit()
     project.git("merge", "-", "--no-edit")
     assert project["models/a.sql"] == A
-    assert not project.plan().writes
+    assert [file.path for file in project.plan(select=["a", "b"]).files if file.pending] == [
+        "models/plain.sql"
+    ]
+    assert not project.plan().changes

@@ -1,27 +1,17 @@
 """`bq2lh convert` and `undo`: streams, exit status and reports."""
 
-import io
 import json
 import subprocess
 import sys
 
 import pytest
 
-from migrator.cli import main
 from tests.changes.toy import SECRET, Folder
 
 
 @pytest.fixture
-def run(project, monkeypatch, capsys):
-    def run(command, *options, stdin=""):
-        monkeypatch.setattr("sys.argv", ["bq2lh", command, str(project.root), *map(str, options)])
-        monkeypatch.setattr("sys.stdin", io.StringIO(stdin))
-        monkeypatch.delenv("BQ2LH_DEBUG", raising=False)
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
+def run(project, bq2lh):
+    return lambda command, *options, stdin="": bq2lh(command, project.root, *options, stdin=stdin)
 
 
 def test_in_place_tells_what_is_left_and_what_is_next(project, run):
