@@ -109,6 +109,8 @@ def _from_rows(rows: Iterable[Mapping[str, Any]]) -> Catalog:
             continue
         if missing := [name for name in _NEEDED if name not in row]:
             raise UnreadableError(f"This catalog has no {' or '.join(missing)} column.")
+        if not row["data_type"]:
+            raise UnreadableError(f"This catalog gives no type for {row['column_name']!r}.")
         if "." in row.get("field_path", "") or row.get("is_hidden", "").upper() == "YES":
             continue
         table = (row.get("table_catalog", ""), row.get("table_schema", ""), row["table_name"])

@@ -86,7 +86,7 @@ def read_profiles(draft: Draft, paths: list[str]) -> list[ProfileFile]:
 def _keep_secret(draft: Draft, path: str, values: Iterator[str]) -> None:
     for value in values:
         secrets = _DEFAULT.findall(value) if has_jinja(value) else [value, *value.splitlines()]
-        for secret in (secret.strip(" \t\"',") for secret in secrets):
+        for secret in (secret.strip(" \t\r\n\"',") for secret in secrets):
             if re.search(r"\w", secret):
                 draft.secrets.setdefault(path, set()).add(secret)
 

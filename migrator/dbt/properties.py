@@ -59,7 +59,9 @@ def _resource(kind: Kind, entry: Node, path: str) -> Resource:
 
 
 def _documented(entry: Node) -> dict[str, str]:
-    return {c["name"].text: c["data_type"].text for c in entry["columns"] if c["name"].text}
+    documented = {column["name"].text: column["data_type"].text for column in entry["columns"]}
+    documented.pop("", None)
+    return documented
 
 
 def _versions(model: Resource, entry: Node) -> Iterator[Resource]:

@@ -124,7 +124,7 @@ class _Rewriter(cst.CSTVisitor):
                 self.patch.note(GOOGLE_CONFIG, start, CONVERTED)
                 if isinstance(argument.comma, cst.Comma):
                     end = self.span(argument.comma)[1]
-                    end += len(text[end:]) - len(text[end:].lstrip(" "))
+                end += len(text[end:]) - len(text[end:].lstrip(" "))
                 line = text.rfind("\n", 0, start) + 1
                 if not text[line:start].strip() and text[end] in "\r\n":
                     start, end = line, text.index("\n", end) + 1

@@ -85,6 +85,14 @@ def _own_catalog(draft: Draft, project: Project) -> Catalog:
 
 
 def rewrite_projects(draft: Draft, projects: list[Project], options: Options) -> None:
+    rewrite_beside_sql(draft, projects)
+    for project in projects:
+        rewrite_configs(draft, project, options)
+        write_overrides(draft, project, options)
+
+
+def rewrite_beside_sql(draft: Draft, projects: list[Project]) -> None:
+    """Rewrite profiles, properties, vars, seeds and Python models."""
     for file in _read_profiles(draft, projects):
         with draft.guard(file.path):
             rewrite_profiles(draft.patch(file.path), file, projects[0].names)
@@ -93,9 +101,6 @@ def rewrite_projects(draft: Draft, projects: list[Project], options: Options) ->
         _rewrite_yaml(draft, project)
         rewrite_seeds(draft, project)
         _rewrite_python(draft, project)
-    for project in projects:
-        rewrite_configs(draft, project, options)
-        write_overrides(draft, project, options)
     if projects:
         written = [draft.patch(path).result() for project in projects for path in project.profiles]
         draft.next_steps += next_steps(any(WORKSPACE in text for text in written))

@@ -83,7 +83,9 @@ class Names:
     def _rename_text(self, patch: Patch, start: int, end: int, named: list[str]) -> None:
         piece = patch.text[start:end]
         name = piece.strip().strip("`")
-        new = self._in_text(name) if name in named else name.replace("-", "_")
+        # Text beside tags is part of a name, unless every name is known: then it is another's.
+        in_parts = patch.text.strip() in named
+        new = self._in_text(name) if name in named else name.replace("-", "_" if in_parts else "-")
         start += len(piece) - len(piece.lstrip())
         patch.replace(GCP_PROJECT, start, start + len(piece.strip()), new)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from migrator.dbt.calls import config_calls
@@ -16,7 +17,7 @@ _FREE_FORM = frozenset(["meta", "vars", "labels", "columns", "unit_tests", "dbt-
 
 _TAG = r"\{\{[^{}]*\}\}"
 _PART = rf"(?:[\w-]|{_TAG})+"
-_REST = rf"`?\.`?{_PART}`?\.`?[\w{{*]"
+_REST = rf"`?\.`?(?!(?i:information_schema)\b){_PART}`?\.`?[\w{{*]"
 _QUOTED = re.compile(rf"`((?:[\w.-]+:)?{_PART}){_REST}")
 _DOTTED = re.compile(r"\.[\w`]+\.")
 _BARE = re.compile(rf"\b(?:from|join|FROM|JOIN|From|Join)\s+({_PART}){_REST}")
@@ -79,9 +80,7 @@ def uses_in_sql(text: str) -> Iterator[Use]:
             for item in (item for item in call.items if item.keyword in PROJECT_KEYS):
                 code = f"{{{{ {text[item.start : item.end]} }}}}"
                 yield Use(item.string if item.kind == "string" else code, item.start)
-    if found := list(_hard_coded(text)):
-        comments = [match.span() for match in _COMMENT.finditer(text) if match[1]]
-        yield from (u for u in found if not any(a <= u.offset < b for a, b in comments))
+    yield from (use for use in _hard_coded(text) if _uncommented(text)[use.offset] != " ")
 
 
 def _compared(text: str) -> Iterator[Use]:
@@ -94,7 +93,8 @@ def _compared(text: str) -> Iterator[Use]:
 def _hard_coded(text: str) -> Iterator[Use]:
     """Give the project of each `project.dataset.table`."""
     for match in _QUOTED.finditer(text):
-        if _is_project(match[1]):
+        whole = text[match.end(1)] == "."
+        if _is_project(match[1]) and (whole or not _is_alias(match[1], text)):
             yield Use(match[1], match.start(1))
     if "}}." not in text and not _DOTTED.search(text):
         return
@@ -104,9 +104,19 @@ def _hard_coded(text: str) -> Iterator[Use]:
             text[max(match.start() - 60, 0) : match.start()]
         ):
             continue
-        # `FROM orders.address.lines` reads an array of a table that is already in the query.
-        if "-" in name or "{" in name or not re.search(rf"[\s.]{name}(?:[\s,)]|\Z)", text):
+        if not _is_alias(name, text):
             yield Use(name, match.start(1))
+
+
+def _is_alias(name: str, text: str) -> bool:
+    """`orders.address.lines` may be a field of a table that is already in the query."""
+    return name.isalnum() and bool(re.search(rf"[\s.]`?{name}`?(?:[\s,)]|\Z)", _uncommented(text)))
+
+
+@lru_cache(maxsize=1)
+def _uncommented(text: str) -> str:
+    """Blank the comments out, keeping every offset."""
+    return _COMMENT.sub(lambda match: " " * len(match[1]) if match[1] else match[0], text)
 
 
 def _is_project(name: str) -> bool:

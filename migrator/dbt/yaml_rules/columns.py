@@ -73,13 +73,12 @@ def rewrite_columns(patch: Patch, entry: Node, settings: Settings) -> None:
     if any(constraint["type"].text == "not_null" for constraint in entry["constraints"]):
         patch.note(CONSTRAINT, entry["constraints"].offset, REVIEW)
     for column in entry["columns"]:
-        keys = column.entries
+        keys = column.names()
         if "data_type" in keys:
-            rewrite_type(patch, keys["data_type"], settings)
-        tags = column["policy_tags"] or column["config"]["policy_tags"]
-        if tags and tags.data:
+            rewrite_type(patch, column["data_type"], settings)
+        if "policy_tags" in keys and column["policy_tags"].data:
             message = f"{column['name'].text} loses the protection of its policy tags."
-            patch.note(POLICY_TAGS, tags.offset, MANUAL, message)
+            patch.note(POLICY_TAGS, column["policy_tags"].offset, MANUAL, message)
         if "constraints" in keys:
             _check_constraints(patch, column)
 

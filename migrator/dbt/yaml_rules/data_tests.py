@@ -25,16 +25,17 @@ def data_test_sites(entry: Node, owner: Owner) -> Iterator[Site]:
     for test in entry.first("data_tests", "tests"):
         yield from _sites(test, owner, "")
     for column in entry["columns"]:
-        for test in column["data_tests"] or column["tests"]:
-            if test.is_mapping:
+        keys = column.names()
+        if "data_tests" in keys or "tests" in keys:
+            for test in column.first("data_tests", "tests"):
                 yield from _sites(test, owner, column["name"].text)
 
 
 def _sites(test: Node, owner: Owner, column: str) -> Iterator[Site]:
     if "test_name" in test:
         name, body = test["test_name"].text, test
-    elif test.entries:
-        name, body = next(iter(test.entries.items()))
+    elif name := next(iter(test.names()), ""):
+        body = test[name]
     else:
         return
     arguments = {**body.entries, **body["arguments"].entries, **body["config"].entries}

@@ -3,7 +3,7 @@
 import gc
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -46,7 +46,7 @@ class Scalar(NamedTuple):
 class Node:
     """A value, as reached along one path. One that is missing or null is false, and is empty."""
 
-    __slots__ = ("_entries", "depth", "parent", "raw", "raw_key", "source")
+    __slots__ = ("_merged", "depth", "parent", "raw", "raw_key", "source")
 
     def __init__(self, source: str, raw: Any, parent: "Node | None", raw_key: Any = None) -> None:
         self.source = source
@@ -54,7 +54,7 @@ class Node:
         self.parent = parent  # For a merged entry, the mapping in which it is written.
         self.raw_key = raw_key
         self.depth: int = parent.depth + 1 if parent is not None else 0
-        self._entries: dict[str, Node] | None = None
+        self._merged: dict[str, Node] | None = None
         if self.depth > DEEPEST:
             raise UnreadableError(_TOO_DEEP, raw.start_mark.index)
 
@@ -63,17 +63,30 @@ class Node:
         return type(raw) is not ScalarNode or bool(raw.style) or raw.value not in _NULLS
 
     def __contains__(self, key: str) -> bool:
-        return key in self.entries
+        return key in self.names()
 
     def __getitem__(self, key: str) -> "Node":
-        found = self.entries.get(key)
-        return MISSING if found is None else found
+        pairs = self._pairs()
+        if key in pairs:
+            raw_key, raw = pairs[key]
+            return Node(self.source, raw, self, raw_key)
+        return self.entries.get(key, MISSING) if "<<" in pairs else MISSING
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and (self.raw, self.raw_key) == (other.raw, other.raw_key)
+
+    def __hash__(self) -> int:
+        return hash((self.raw, self.raw_key))
 
     def __iter__(self) -> Iterator["Node"]:
         """Give a list's items."""
         if self.is_list:
             for item in self.raw.value:
                 yield Node(self.source, item, self)
+
+    def names(self) -> Collection[str]:
+        pairs = self._pairs()
+        return self.entries if "<<" in pairs else pairs
 
     def first(self, *keys: str) -> "Node":
         """Give the entry under the first of several spellings that is there."""
@@ -82,13 +95,24 @@ class Node:
     @property
     def entries(self) -> dict[str, "Node"]:
         """A mapping's values by key, merged ones included."""
-        if self._entries is None:
-            own = {node.key: node for node in self.written()}
-            if (merge := own.pop("<<", None)) is not None:
+        own = {key: Node(self.source, v, self, k) for key, (k, v) in self._pairs().items()}
+        if (merge := own.pop("<<", None)) is not None:
+            if self._merged is None:
                 for merged in merge if merge.is_list else [merge]:
                     own = {**merged.entries, **own}
-            self._entries = own
-        return self._entries
+                self._merged = own
+            return self._merged
+        return own
+
+    def _pairs(self) -> dict[str, tuple[Any, Any]]:
+        """Index a mapping once. Nodes are not kept: with no cycles, a tree is freed at once."""
+        if type(self.raw) is not MappingNode:
+            return {}
+        raw: Any = self.raw
+        if type(raw.tag) is not dict:  # The index takes the place of the tag, which is unused.
+            raw.tag = {pair[0].value: pair for pair in raw.value if type(pair[0]) is ScalarNode}
+        pairs: dict[str, tuple[Any, Any]] = raw.tag
+        return pairs
 
     def written(self) -> list["Node"]:
         """A mapping's entries or a list's items as they stand in the text: `<<` is an entry."""
@@ -128,7 +152,9 @@ class Node:
     @property
     def text(self) -> str:
         """A scalar's text; empty for anything else."""
-        return str(self.raw.value) if type(self.raw) is ScalarNode and self else ""
+        raw = self.raw
+        is_text = type(raw) is ScalarNode and (raw.style or raw.value not in _NULLS)
+        return raw.value if is_text else ""
 
     @property
     def data(self) -> Any:
