@@ -71,9 +71,9 @@ class _Composer:
                     self.operand_of[kept.start, kept.end] = rewrite
 
     def edits(self) -> list[Edit]:
-        order = sorted(self.rewrites[::-1], key=lambda r: (r.end, -r.start))
-        done = {id(rewrite): self._edit(rewrite) for rewrite in order}
-        return [done[id(rewrite)] for rewrite in self.rewrites]
+        order = sorted(enumerate(self.rewrites), key=lambda p: (p[1].end, -p[1].start, -p[0]))
+        done = {index: self._edit(rewrite) for index, rewrite in order}
+        return [done[index] for index in range(len(done))]
 
     def _edit(self, rewrite: Rewrite) -> Edit:
         text = OPERAND.join(rewrite.texts)

@@ -81,6 +81,7 @@ def _statement(tokens: Tokens, first: int, stop: int, fragment: bool) -> Parsed:
     while is_hole(words[head]) and head < stop - 1:
         head += 1
     word, body = words[head], first
+    frames: Sequence[Frame]
     command = word if _is_command(tokens, head, stop) else ""
     if command in DML:
         body, frames = head, [_AS_IT_IS]
