@@ -47,7 +47,7 @@ def read_calls(resource: Resource, text: str, start: int = 0, end: int | None = 
         resource.settings += _python_settings(resource.path, text)
     elif resource.kind != "macro":
         for call, conditional in config_calls(text, start, end):
-            _add_settings(resource, call, conditional)
+            _add_settings(resource, text, call, conditional)
 
 
 def snapshot_blocks(text: str) -> list[tuple[str, int, int]]:
@@ -63,7 +63,7 @@ def configuring_macros(text: str) -> list[str]:
     ]
 
 
-def _add_settings(resource: Resource, call: Value, conditional: bool) -> None:
+def _add_settings(resource: Resource, text: str, call: Value, conditional: bool) -> None:
     is_dict = [(item.kind, item.key) for item in call.items] == [("dict", None)]
     for item in call.items[0].items if is_dict else call.items:
         if item.key is None or item.keyword is None:
@@ -73,8 +73,9 @@ def _add_settings(resource: Resource, call: Value, conditional: bool) -> None:
             value, known = item.constant(), not conditional
         except NotConstantError:
             value, known = None, False
-        key = config_key(item.keyword)
-        resource.settings.append(Setting(key, value, known, "call", resource.path, item.key.start))
+        jinja = "" if known or conditional else f"{{{{ {text[item.start : item.end]} }}}}"
+        key, at = config_key(item.keyword), item.key.start
+        resource.settings.append(Setting(key, value, known, "call", resource.path, at, jinja))
 
 
 def _python_settings(path: str, text: str) -> Iterator[Setting]:

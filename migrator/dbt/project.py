@@ -66,7 +66,7 @@ class Project:
         self.resources.append(resource)
         if resource.kind in REFERABLE or resource.kind == "source":
             key = (resource.source_name, resource.name)
-            if key not in self._index or resource.value("enabled") is not False:
+            if key not in self._index or not resource.disabled:
                 self._index[key] = resource
 
     def of_kind(self, *kinds: Kind) -> list[Resource]:

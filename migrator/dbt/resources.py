@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from migrator.dbt.target import false_on_bigquery
 from migrator.dbt.yaml_text import Node
 
 Kind = Literal["model", "snapshot", "analysis", "test", "generic_test", "macro", "seed", "source"]
@@ -21,6 +22,7 @@ class Setting(NamedTuple):
     place: Place
     path: str
     offset: int  # Of its key. In YAML, `read_yaml(text).at(offset)` gives the node.
+    jinja: str = ""  # What gives the value, if it is not known.
 
 
 class Columns(NamedTuple):
@@ -64,6 +66,14 @@ class Resource:
         return {name: value for part in found for name, value in part.items()}
 
     @property
+    def disabled(self) -> bool:
+        """True if it never ran on BigQuery, as when it is enabled only for other warehouses."""
+        setting = next((s for s in reversed(self.settings) if s.key == "enabled"), None)
+        if setting is None or setting.known:
+            return setting is not None and setting.value is False
+        return false_on_bigquery(setting.jinja)
+
+    @property
     def is_python(self) -> bool:
         return self.path.endswith(".py")
 
@@ -88,7 +98,9 @@ def has_jinja(text: str) -> bool:
 
 
 def yaml_settings(nodes: Iterable[Node], place: Place, path: str) -> list[Setting]:
-    return [
-        Setting(config_key(node.key), node.data, not has_jinja(node.text), place, path, node.offset)
-        for node in nodes
-    ]
+    found = []
+    for node in nodes:
+        jinja = node.text if has_jinja(node.text) else ""
+        key = config_key(node.key)
+        found.append(Setting(key, node.data, not jinja, place, path, node.offset, jinja))
+    return found

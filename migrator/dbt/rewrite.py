@@ -21,6 +21,7 @@ from migrator.dbt.project import Project
 from migrator.dbt.reading import find_projects, read_resources
 from migrator.dbt.seeds.rewrite import rewrite_seeds
 from migrator.dbt.yaml_rules.across_files import check_resources
+from migrator.dbt.yaml_rules.check import check_yaml
 from migrator.dbt.yaml_rules.embedded_sql import convert_sites
 from migrator.dbt.yaml_rules.project_file import rewrite_project_file
 from migrator.dbt.yaml_text import collector_paused, read_yaml
@@ -89,6 +90,7 @@ def rewrite_projects(draft: Draft, projects: list[Project], options: Options) ->
     for project in projects:
         rewrite_configs(draft, project, options)
         write_overrides(draft, project, options)
+    check_yaml(draft)
 
 
 def rewrite_beside_sql(draft: Draft, projects: list[Project]) -> None:

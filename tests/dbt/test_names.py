@@ -31,6 +31,7 @@ def database_after(database, *projects, **settings):
         ("{{ env_var('P', 'my-lake') }}", ["my-shop"], "{{ env_var('P', 'my_lake') }}"),
         ("{{ var('p', 'my-shop') }}", ["my-shop"], None),
         ("{{ var('p') }}", [], "{{ var('p') }}"),
+        ("shop-{{ target.name }}", [], "shop_{{ target.name }}"),
         ("shop-{{ var('a-b') }}", ["my-shop"], "shop_{{ var('a-b') }}"),
         (
             "{{ 'a-prod' if target.name == 'eu-prod' else 'a-dev' }}",

@@ -144,3 +144,16 @@ def test_a_broken_file_gets_a_finding_and_the_rest_is_read():
 def test_a_broken_project_file_stops_the_run(text):
     with pytest.raises(CannotRunError, match=r"dbt_project\.yml cannot be read"):
         Repository({"dbt_project.yml": text})
+
+
+def test_a_ref_means_the_model_that_was_enabled_on_bigquery():
+    project = Repository(
+        {
+            "dbt_project.yml": "name: shop\nmodels: {shop: {x: {+enabled: "
+            "\"{{ (target.type in ['duckdb'] and var('a')) | as_bool }}\"}}}",
+            "models/bigquery/a.sql": "{{ config(enabled=target.type == 'bigquery') }}",
+            "models/snowflake/a.sql": "{{ config(enabled=(target.type != 'bigquery')) }}",
+            "models/x/a.sql": "",
+        }
+    ).project
+    assert project.ref("a").path == "models/bigquery/a.sql"

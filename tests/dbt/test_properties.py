@@ -4,6 +4,7 @@ import pytest
 
 from migrator.changes.findings import Rule
 from migrator.dbt.yaml_rules import embedded_sql
+from migrator.dbt.yaml_rules.check import check_yaml
 from migrator.dbt.yaml_text import read_yaml
 from tests.dbt.repository import Repository, profile
 
@@ -152,3 +153,12 @@ FRESH = "freshness: {warn_after: {count: 1, period: day}}"
 )
 def test_what_is_reported(text, rules):
     assert [rule for rule, *_ in rewrite(text).findings()] == rules
+
+
+def test_edits_that_would_break_the_yaml_are_not_made():
+    text = "a: &x 1\nb: *x\n"
+    repository = rewrite(text)
+    repository.draft.patch("models/p.yml").edit(RULE, 0, len("a: &x 1\n"), "")
+    check_yaml(repository.draft)
+    assert repository["models/p.yml"] == text
+    assert repository.findings() == [("yaml-would-break", "models/p.yml", 1)]

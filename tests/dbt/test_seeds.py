@@ -104,3 +104,25 @@ def test_two_digit_years_that_were_text_on_bigquery_stay_so():
 def test_the_word_null_in_a_text_column_is_reported():
     files = {"dbt_project.yml": "name: shop", "seeds/s.csv": "a\nx\nNULL\n"}
     assert Repository(files).rewrite().findings() == [("seed-null-text", "seeds/s.csv", 1)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reviews"),
+    [
+        (
+            "{{ 'numeric' if target.type == 'bigquery' else 'float' }}",
+            "{{ 'decimal(38,9)' if target.type == 'clickzetta' else 'float' }}",
+            0,
+        ),
+        (
+            "{% if x %}int64{% else %} bool {% endif %}",
+            "{% if x %}bigint{% else %} boolean {% endif %}",
+            0,
+        ),
+        ("{{ var('t') }}", "{{ var('t') }}", 1),
+    ],
+)
+def test_a_type_that_jinja_chooses(before, after, reviews):
+    repository = Repository({"dbt_project.yml": PROJECT % f'a: "{before}"'}).rewrite()
+    assert repository["dbt_project.yml"] == PROJECT % f'a: "{after}"'
+    assert len(repository.findings()) == reviews

@@ -1,8 +1,10 @@
 """Positioned YAML: lookups, edits that keep the layout, and limits."""
 
+import random
 import re
 
 import pytest
+import yaml
 
 from migrator.changes.findings import Rule
 from migrator.changes.patch import Patch
@@ -119,3 +121,53 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
 def test_bad_yaml_is_refused(text, cause):
     with pytest.raises(UnreadableError, match=cause):
         y.read_yaml(text)
+
+
+def random_value(rng, depth):
+    if depth and rng.random() < 0.4:
+        return {f"k{n}": random_value(rng, depth - 1) for n in range(rng.randint(0, 3))}
+    if depth and rng.random() < 0.5:
+        return [random_value(rng, depth - 1) for _ in range(rng.randint(0, 3))]
+    return rng.choice([1, True, "a", "é: # b", "- c", "it's", "two\nlines\n", "long " * 30 + "end"])
+
+
+def random_edit(rng, patch, node, data):
+    """Make one edit to a collection, and the same one to its data."""
+    children = node.written()
+    going = [index for index in range(len(children)) if rng.random() < 0.5]
+    keys = list(data) if node.is_mapping else range(len(data))
+    new, choice = random_value(rng, 2), rng.random()
+    if choice < 0.3 and children:
+        y.set_value(patch, RULE, children[0], new)
+        data[keys[0]] = new
+        return
+    if choice > 0.6 and node.is_mapping:
+        y.add_entry(patch, RULE, node, "new", new)
+        data["new"] = new
+    elif choice > 0.6:
+        y.add_item(patch, RULE, node, new)
+        data.append(new)
+    y.remove_entries(patch, RULE, [children[index] for index in going], refilled=choice > 0.6)
+    for index in reversed(going):
+        del data[keys[index]]
+
+
+def test_random_edits_mean_what_they_say_and_keep_comments():
+    for seed in range(1500):
+        rng = random.Random(seed)
+        data = {"a": random_value(rng, 3), "b": random_value(rng, 3)}
+        text = yaml.dump(
+            data, default_flow_style=rng.choice([True, False, None]), allow_unicode=True
+        )
+        text = re.sub(r"(?m)(?<=[ :]1)$|(?<=true,)$|(?<=\d:)$", " # note", text)
+        patch = Patch(text.replace("\n", rng.choice(["\n", "\r\n"])))
+        node, part = y.read_yaml(patch.text), data
+        while rng.random() < 0.8:
+            parts = part.values() if node.is_mapping else part
+            pairs = zip(node.written(), parts, strict=True)
+            if inner := [pair for pair in pairs if isinstance(pair[1], dict | list)]:
+                node, part = rng.choice(inner)
+        random_edit(rng, patch, node, part)
+        result = patch.result()
+        assert yaml.safe_load(result) == data, (seed, text, result)
+        assert result.count("# note") == text.count("# note"), (seed, text, result)

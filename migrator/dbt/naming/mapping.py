@@ -7,13 +7,15 @@ from typing import Any
 
 from migrator.changes.draft import Draft
 from migrator.changes.findings import CONVERTED, REVIEW, Level
-from migrator.dbt.naming.expressions import TARGET, is_literal, projects_in
 from migrator.dbt.naming.names import GCP_PROJECT, LONGEST_WORKSPACE, Names, workspace_name
 from migrator.dbt.naming.uses import Use
+from migrator.dbt.outcomes import TARGET, is_literal, outcomes
 from migrator.errors import CannotRunError
 from migrator.settings import Settings
 
 _VAR = re.compile(r"""\bvar\(\s*["']([^"']+)""")
+# A name that one run can point elsewhere than another, with the same environment.
+_VARYING = re.compile(r"\bvar\(|\btarget\.")
 _VALID = re.compile(rf"(?!sys$)[A-Za-z_]\w{{2,{LONGEST_WORKSPACE - 1}}}", re.ASCII | re.IGNORECASE)
 
 
@@ -32,7 +34,7 @@ class Mentions(dict[str, Mention]):
 
     def add(self, path: str, uses: Iterable[Use], variables: Mapping[str, Any]) -> None:
         for use in uses:
-            named = projects_in(use.text, variables)
+            named = outcomes(use.text, variables)
             self.variables.update(_VAR.findall(use.text))
             for project in named:
                 if project != TARGET:
@@ -52,8 +54,7 @@ def decide(mentions: Mentions, settings: Settings, variables: Mapping[str, Any])
     names = Names(None, workspaces, settings.schemas, variables, frozenset(mentions.variables))
     if len(mentions) == 1:
         [(project, mention)] = mentions.items()
-        # A var with no value is a parameter, which whoever runs the project points anywhere.
-        if mention.may_drop and project not in workspaces and not project.startswith("var("):
+        if mention.may_drop and project not in workspaces and not _VARYING.search(project):
             return replace(names, sole=project)
     # Those that need no change choose first.
     for project in sorted(filter(is_literal, mentions), key=lambda p: (workspace_name(p) != p, p)):

@@ -7,7 +7,7 @@ from typing import Any
 
 from migrator.changes.findings import Rule
 from migrator.changes.patch import Patch
-from migrator.dbt.naming.expressions import TARGET, projects_in
+from migrator.dbt.outcomes import TARGET, outcomes
 from migrator.dbt.resources import has_jinja
 from migrator.dbt.target import retarget
 from migrator.template.code import Value, quote, read_code
@@ -43,7 +43,7 @@ class Names:
         return patch.result()
 
     def drops_out(self, project: str) -> bool:
-        return "target.type" not in project and projects_in(project, self.variables) == [self.sole]
+        return "target.type" not in project and outcomes(project, self.variables) == [self.sole]
 
     def schema(self, dataset: str) -> str:
         return self.schemas.get(dataset, dataset)
@@ -58,7 +58,7 @@ class Names:
     def rename(self, patch: Patch) -> None:
         """Patch a text that gives a project, so that it gives the workspace."""
         text, start = patch.text, 0
-        named = projects_in(text, self.variables)
+        named = outcomes(text, self.variables)
         whole = text.strip().strip("`")
         if (
             has_jinja(text)
@@ -92,7 +92,7 @@ class Names:
     def _in_code(self, values: Sequence[Value], named: list[str]) -> Iterator[tuple[Value, str]]:
         for value in values:
             getter = value.kind == "call" and value.text in ("env_var", "var") and value.items
-            if getter and f"{value.text}('{value.items[0].string}')" == self.sole:
+            if getter and self.drops_out(f"{{{{ {value.text}({value.items[0].text}) }}}}"):
                 yield value, TARGET
             elif value.kind != "string":
                 yield from self._in_code(value.items[1:] if getter else value.items, named)

@@ -6,7 +6,7 @@ from migrator.changes.draft import Draft
 from migrator.dbt.layout import YAML, is_own
 from migrator.dbt.naming.mapping import Mentions, decide, report
 from migrator.dbt.naming.names import Names
-from migrator.dbt.naming.uses import uses_in_code, uses_in_package_vars, uses_in_sql, uses_in_yaml
+from migrator.dbt.naming.uses import uses_in_code, uses_in_sql, uses_in_vars, uses_in_yaml
 from migrator.dbt.profiles import ProfileFile
 from migrator.dbt.project import Project
 from migrator.errors import UnreadableError
@@ -31,9 +31,8 @@ def map_names(
                     mentions.add(path, uses_in_yaml(draft.files.text(path)), own)
                 elif path.endswith(".sql"):
                     mentions.add(path, uses_in_sql(draft.files.text(path)), own)
-        if not all(package.name.startswith(_NO_SOURCES) for package in project.packages):
-            uses = uses_in_package_vars(draft.files.text(project.path))
-            mentions.add(project.path, uses, own)
+        for_packages = not all(p.name.startswith(_NO_SOURCES) for p in project.packages)
+        mentions.add(project.path, uses_in_vars(draft.files.text(project.path), for_packages), own)
     generated = [folder for project in projects for folder in project.generated]
     for path in draft.files.paths:
         in_dags = "dags/" in path and path.endswith((".py", ".sql"))

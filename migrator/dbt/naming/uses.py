@@ -11,6 +11,8 @@ from migrator.dbt.yaml_text import Node, read_yaml
 
 PROJECT_KEYS = frozenset(["database", "project", "target_database", "target_project"])
 
+PROJECT_VAR = re.compile(r"(?i)(\w+_)?(project(_?id)?|database)")
+
 _KEY = re.compile(r"""(?:database|project)["']?[ \t]*[:=]""")
 # Where a key of that name is the user's own, and means nothing to dbt.
 _FREE_FORM = frozenset(["meta", "vars", "labels", "columns", "unit_tests", "dbt-cloud", "external"])
@@ -60,11 +62,16 @@ def _sql_nodes(node: Node) -> Iterator[Node]:
             yield from [child] if child.text else _sql_nodes(child)
 
 
-def uses_in_package_vars(project_file: str) -> Iterator[Use]:
-    """A package's sources take their project from a var, which dbt does not render for them."""
+def uses_in_vars(project_file: str, for_packages: bool) -> Iterator[Use]:
+    """Give the vars that hold a project, to judge by their names and values.
+
+    A package's sources take theirs from a var, which dbt does not render for them.
+    """
     for node in read_yaml(project_file)["vars"].walk():
-        if node.key.lower().endswith("database") and _ID.fullmatch(node.text):
-            yield Use(node.text, node.offset, needs_name=True)
+        if PROJECT_VAR.fullmatch(node.key) and _ID.fullmatch(node.text):
+            is_database = node.key.lower().endswith("database")
+            if "-" in node.text or (for_packages and is_database):
+                yield Use(node.text, node.offset, needs_name=for_packages)
 
 
 def uses_in_code(text: str) -> Iterator[Use]:

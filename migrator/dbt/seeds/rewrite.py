@@ -45,7 +45,7 @@ def rewrite_seeds(draft: Draft, project: Project) -> None:
     configs: dict[Resource, Config] = {}
     as_text: set[Place] = set()
     for seed in project.of_kind("seed"):
-        if seed.path not in draft.created:
+        if seed.path not in draft.created and not seed.disabled:
             with draft.guard(seed.path):
                 if config := _rewrite_seed(draft, project, seed, as_text):
                     configs[seed] = config

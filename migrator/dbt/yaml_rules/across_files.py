@@ -45,7 +45,7 @@ def check_resources(draft: Draft, project: Project) -> None:
 def _check_freshness(draft: Draft, table: Resource) -> None:
     config = table.config
     freshness = config.get("freshness")
-    if freshness is None or not freshness.value or table.value("enabled") is False:
+    if freshness is None or not freshness.value or table.disabled:
         return
     if not any(
         config[key].value for key in ("loaded_at_field", "loaded_at_query") if key in config

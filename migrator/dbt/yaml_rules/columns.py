@@ -6,7 +6,9 @@ from functools import lru_cache, partial
 from migrator.changes.findings import MANUAL, REVIEW, Note, Rule
 from migrator.changes.patch import Edit, Patch
 from migrator.dbt.column_types import sql_type
+from migrator.dbt.outcomes import is_literal, outcomes
 from migrator.dbt.resources import has_jinja
+from migrator.dbt.target import retarget
 from migrator.dbt.yaml_text import Node, convert_scalar
 from migrator.settings import Settings
 from migrator.sql.context import Context
@@ -18,6 +20,12 @@ _CONTAINER = re.compile(r"(?i)array|struct|record|repeated|array<(struct|record)
 API_TYPE = Rule(
     "table-api-type",
     why="In BigQuery's table schemas FLOAT and INTEGER have 64 bits; on the Lakehouse, 32.",
+)
+JINJA_TYPE = Rule(
+    "type-from-jinja",
+    why="Jinja gives this type when dbt runs, so it cannot be converted. The Lakehouse refuses "
+    "some of BigQuery's names, and reads `numeric`, `integer` and `float` as narrower types.",
+    advice="Make it give a Lakehouse type, such as bigint, double or decimal(38,9).",
 )
 POLICY_TAGS = Rule(
     "policy-tags",
@@ -60,12 +68,31 @@ def _converted_word(word: str, string_type: str) -> tuple[list[Edit], list[Note]
 def _convert(patch: Patch, string_type: str) -> None:
     context = Context(Settings(string_type=string_type))
     written = patch.text
-    if has_jinja(written) or sql_type(written) == written.strip():
+    if has_jinja(written):
+        _convert_choices(patch)
+        return
+    if sql_type(written) == written.strip():
         convert_type(patch, context)
         return
     named = Patch(sql_type(written) if written.isupper() else sql_type(written).lower())
     convert_type(named, context)
     patch.replace(API_TYPE, 0, len(written), named.result())
+
+
+def _convert_choices(patch: Patch) -> None:
+    """Convert the types that Jinja chose from on BigQuery."""
+    choices = outcomes(patch.text, {})
+    for choice in choices:
+        inner = Patch(choice)
+        if is_literal(choice):
+            _convert(inner, "string")  # Other warehouses may share the branch.
+        spelled = rf"""(?:(?<=["'])|(?<=%\}})|(?<=%\}}\s)){re.escape(choice)}(?=["']|\s*\{{%)"""
+        found = list(re.finditer(spelled, patch.text))
+        if not found:
+            patch.note(JINJA_TYPE, 0, REVIEW)
+        for match in found:
+            patch.adopt(inner, *match.span(), inner.result())
+    retarget(patch)
 
 
 def rewrite_columns(patch: Patch, entry: Node, settings: Settings) -> None:

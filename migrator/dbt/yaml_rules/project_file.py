@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from migrator.changes.findings import CONVERTED
 from migrator.changes.patch import Patch
-from migrator.dbt.naming.expressions import projects_in
 from migrator.dbt.naming.names import GCP_PROJECT, Names
+from migrator.dbt.outcomes import outcomes
 from migrator.dbt.resources import config_key
 from migrator.dbt.target import retarget
 from migrator.dbt.yaml_rules.property_file import retarget_values
@@ -49,7 +49,7 @@ def _holds_project(node: Node, names: Names) -> bool:
     meant = node.key in names.project_vars or any(
         w in node.key.lower() for w in ("project", "database")
     )
-    return meant and any(_is_project(name, names) for name in projects_in(node.text, {}))
+    return meant and any(_is_project(name, names) for name in outcomes(node.text, {}))
 
 
 def _is_project(name: str, names: Names) -> bool:

@@ -19,7 +19,7 @@ _NOT_RETARGETED = frozenset(
     {
         *("description", "database", "project", "target_database", "target_project", "vars"),
         *("pre_hook", "post_hook", "on_run_start", "on_run_end", "sql_header"),
-        *("partitions", "predicates", "incremental_predicates"),
+        *("partitions", "predicates", "incremental_predicates", "data_type", "column_types"),
     }
 )
 

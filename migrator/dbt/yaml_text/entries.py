@@ -34,7 +34,7 @@ def set_value(patch: Patch, rule: Rule, node: Node, value: Any) -> None:
         set_scalar(patch, rule, node.scalar, value)
     else:
         space = " " if node.start == node.end else ""
-        patch.edit(rule, node.start, node.end, space + dump(value, in_flow))
+        patch.edit(rule, node.start, node.end, space + dump(value, in_flow) + _inner_comments(node))
 
 
 def remove_entries(patch: Patch, rule: Rule, nodes: Iterable[Node], refilled: bool = False) -> None:
@@ -140,7 +140,7 @@ def _remove_from_flow(
                 patch.edit(rule, *comma.span(1), "")
             else:
                 end = comma.end()
-        patch.edit(rule, start, end, "")
+        patch.edit(rule, start, end, _inner_comments(child))
     if refilled and not staying:
         _drop_leading_comma(patch, children[-1].end)
 
@@ -184,6 +184,13 @@ def _remove_from_block(
         anchor = re.match(r"&[\w-]+", text[defined : parent.start])
         at = defined + anchor.end() if anchor else _after_colon(parent)
         patch.edit(rule, at, at, f" {empty}")
+
+
+def _inner_comments(node: Node) -> str:
+    """Give the comments within a value that goes, ready to stand in the middle of a line."""
+    comments = [line.lstrip() for line in _comment_lines(node, node.offset)]
+    indent = " " * (_column(node.source, node.offset) + 1)
+    return "".join(f" {comment}\n{indent}" for comment in comments)
 
 
 def _comment_lines(node: Node, start: int, end: int | None = None) -> Iterator[str]:

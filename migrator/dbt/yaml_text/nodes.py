@@ -276,8 +276,9 @@ def read_yaml(text: str) -> Node:
             raw = yaml.compose(text, _Composer)
     except yaml.MarkedYAMLError as error:
         cause = " ".join(filter(None, [error.context, error.problem]))
-        offset = error.problem_mark.index if error.problem_mark else 0
-        raise UnreadableError(f"This YAML is malformed: {cause}.", offset) from None
+        offset, line = (mark.index, mark.line) if (mark := error.problem_mark) else (0, 0)
+        message = f"This YAML is malformed at line {line + 1}: {cause}."
+        raise UnreadableError(message, offset) from None
     except yaml.YAMLError as error:
         raise UnreadableError(f"This YAML is malformed: {str(error).splitlines()[0]}.") from None
     if raw is not None and "*" in text and _MAY_ALIAS.search(text):
