@@ -162,4 +162,4 @@ def _parameter_types(code: str, start: int, end: int) -> Iterator[tuple[int, int
 def rename_calls(patch: Patch, functions: Collection[str]) -> None:
     for call in re.finditer(r"(?<![\w.])(\w+)\s*\(", code_only(patch.text)):
         if call[1].lower() in functions:
-            patch.edit(TEMP_FUNCTION, *call.span(1), PREFIX + call[1])
+            patch.replace(TEMP_FUNCTION, *call.span(1), PREFIX + call[1])

@@ -12,6 +12,7 @@ from migrator.dbt.yaml_text import (
     Node,
     add_item,
     convert_scalar,
+    dump,
     remove_entries,
     rename_key,
     set_value,
@@ -42,6 +43,9 @@ class YamlText:
             set_value(patch, rule, node, strings[0] if len(strings) == 1 else list(strings))
         elif not strings:
             remove_entries(patch, rule, [node])
+        elif strings[-1] == self.value:
+            for string in strings[:-1]:
+                insert_before(patch, rule, node, string)
         else:
             set_value(patch, rule, node, strings[0])
             for string in strings[1:]:
@@ -78,6 +82,15 @@ class YamlEntry:
 
     def set(self, rule: Rule, value: str | list[str]) -> None:
         set_value(self.patch, rule, self.node, value)
+
+
+def insert_before(patch: Patch, rule: Rule, item: Node, text: str) -> None:
+    """Add an item to a list, ahead of another and quoted like it."""
+    scalar, at = item.scalar, item.offset
+    lead = patch.text[patch.text.rfind("\n", 0, at) + 1 : at]
+    indent = " " * (len(lead) - len(lead.lstrip()))
+    separator = ", " if scalar.in_flow else f"\n{indent}- "
+    patch.edit(rule, at, at, dump(text, scalar.in_flow, scalar.style) + separator)
 
 
 def yaml_block(

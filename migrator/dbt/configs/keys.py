@@ -143,7 +143,7 @@ def _name(block: Block, entry: Entry, project: Project) -> None:
 TUNING = frozenset(
     """cluster_by labels labels_from_meta require_partition_filter reservation
     job_execution_timeout_seconds enable_refresh refresh_interval_minutes max_staleness
-    allow_non_incremental_definition""".split()  # noqa: SIM905
+    allow_non_incremental_definition""".split()
 )
 NAMES = frozenset([*_ALIASES, *_ALIASES.values()])
 TEST_SQL = ("where", "fail_calc")

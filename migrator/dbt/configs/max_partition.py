@@ -20,14 +20,12 @@ MAX_PARTITION = Rule(
 
 _USE = re.compile(rf"(?<![\w.]){VARIABLE}\b")
 _CLAUSE = re.compile(r"(?i)\b(?:on|where|select|having|qualify)\b")
+_FIELD = re.compile(r"""partition_by\s*=\s*\{[^{}]*?["']field["']\s*:\s*["'](\w+)["']\s*[,}]""")
 _CONFIGURED = "config.get('partition_by').field"
 
 
 def rewrite_max_partition(patch: Patch, node: Resource) -> None:
-    partition = node.value("partition_by")
-    field = partition.get("field") if isinstance(partition, dict) else None
-    if not (isinstance(field, str) and field.isidentifier()):
-        field = None
+    field = _field(patch.text, node)
     code = code_only(patch.text)
     subquery = f"(select max({field or '{{ ' + _CONFIGURED + ' }}'}) from {{{{ this }}}})"
     for use in _USE.finditer(code):
@@ -36,6 +34,13 @@ def rewrite_max_partition(patch: Patch, node: Resource) -> None:
         else:
             patch.replace(MAX_PARTITION, *use.span(), subquery)
     _rewrite_in_strings(patch, field)
+
+
+def _field(text: str, node: Resource) -> str | None:
+    """Name the partition field, if that is certain. It may be an argument of a config macro."""
+    partition = node.value("partition_by")
+    fields = set(_FIELD.findall(text if node.open_config else f"partition_by={partition}"))
+    return fields.pop() if len(fields) == 1 else None
 
 
 def _rewrite_in_strings(patch: Patch, field: str | None) -> None:

@@ -5,8 +5,9 @@ import re
 from migrator.changes.draft import Draft
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Level, Rule
 from migrator.changes.patch import Patch
+from migrator.dbt.configs.in_yaml import insert_before
 from migrator.dbt.project import Package, Project
-from migrator.dbt.yaml_text import Node, add_item, set_value
+from migrator.dbt.yaml_text import Node
 
 PACKAGE = Rule(
     "unconverted-package",
@@ -55,7 +56,5 @@ def rewrite_dispatch(patch: Patch, root: Node, project: Project) -> None:
             continue
         place = names.index(namespace)
         if project.name not in names[:place]:
-            item = list(order)[place]
-            set_value(patch, DISPATCH, item, project.name)
-            add_item(patch, DISPATCH, order, namespace, after=item)
+            insert_before(patch, DISPATCH, list(order)[place], project.name)
             patch.note(DISPATCH, order.offset, CONVERTED)

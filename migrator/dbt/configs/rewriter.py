@@ -10,6 +10,7 @@ from migrator.dbt.configs.entries import Block
 from migrator.dbt.configs.headers import HEADER, TEMP_FUNCTION, read_header
 from migrator.dbt.configs.hooks import NODE_HOOKS, rewrite_hooks
 from migrator.dbt.configs.keys import HANDLERS, KEYED_BY_SQL, TUNING
+from migrator.dbt.layout import join
 from migrator.dbt.overrides.needs import Survey
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Setting
@@ -27,8 +28,10 @@ class Rewriter:
     functions: dict[tuple[str, int], frozenset[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        # A config that the project's own Jinja reads has a use, whatever the adapter makes of it.
-        in_use = TUNING.intersection(_READ.findall(self.survey.sql))
+        # A config that Jinja or a selector reads has a use, whatever the adapter makes of it.
+        path = join(self.project.root, "selectors.yml")
+        selectors = self.survey.read(path) if path in self.draft.files.paths else ""
+        in_use = TUNING.intersection(_READ.findall(self.survey.sql) + _READ.findall(selectors))
         self.handlers = {key: handler for key, handler in HANDLERS.items() if key not in in_use}
         if self.project.settings.schemas:
             return

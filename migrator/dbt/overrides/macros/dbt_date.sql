@@ -22,7 +22,7 @@
     {%- if language == 'default' -%}
         date_format({{ bq2lh_datetime(date) }}, '{{ 'EEE' if short else 'EEEE' }}')
     {%- else -%}
-        {{ adapter.dispatch('day_name_localized', 'dbt_date')(date, short, language) }}
+        {{ dbt_date.day_name_localized(date, short, language) }}
     {%- endif -%}
 {%- endmacro %}
 
@@ -30,7 +30,7 @@
     {%- if language == 'default' -%}
         date_format({{ bq2lh_datetime(date) }}, '{{ 'MMM' if short else 'MMMM' }}')
     {%- else -%}
-        {{ adapter.dispatch('month_name_localized', 'dbt_date')(date, short, language) }}
+        {{ dbt_date.month_name_localized(date, short, language) }}
     {%- endif -%}
 {%- endmacro %}
 
