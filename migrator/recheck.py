@@ -50,12 +50,13 @@ def recheck(survey: Survey, path: str) -> list[Open]:
 
 
 def _checked(survey: Survey, path: str) -> Patch:
+    from migrator.dbt.sql_files.check import LakehouseWorld
     from migrator.sql.convert import check_template
 
     patch = Patch("")
     try:
         patch = Patch(survey.files.text(path))
-        check_template(patch)
+        check_template(patch, LakehouseWorld(patch))
     except UnreadableError as error:
         patch.note(UNREADABLE, error.offset, MANUAL, error.message)
     return patch

@@ -6,7 +6,8 @@ from typing import Any
 from jinja2 import nodes
 
 from migrator.dbt.resources import has_jinja
-from migrator.dbt.target import on_bigquery, parse
+from migrator.dbt.target import on_bigquery
+from migrator.template.values import parse
 
 TARGET = "target.database"
 

@@ -20,6 +20,7 @@ from migrator.dbt.profiles import (
 from migrator.dbt.project import Project
 from migrator.dbt.reading import find_projects, read_resources
 from migrator.dbt.seeds.rewrite import rewrite_seeds
+from migrator.dbt.sql_files.rewrite import rewrite_sql_files
 from migrator.dbt.yaml_rules.across_files import check_resources
 from migrator.dbt.yaml_rules.check import check_yaml
 from migrator.dbt.yaml_rules.embedded_sql import convert_sites
@@ -88,6 +89,7 @@ def _own_catalog(draft: Draft, project: Project) -> Catalog:
 def rewrite_projects(draft: Draft, projects: list[Project], options: Options) -> None:
     rewrite_beside_sql(draft, projects)
     for project in projects:
+        rewrite_sql_files(draft, project)
         rewrite_configs(draft, project, options)
         write_overrides(draft, project, options)
     check_yaml(draft)

@@ -1,72 +1,76 @@
-"""Jinja's `target` in configs and YAML values: what it was on BigQuery, and its new names."""
+"""Jinja that asks about the warehouse: what it found on BigQuery, and what it must ask now."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-import jinja2
 from jinja2 import nodes
 
 from migrator.changes.findings import MANUAL, Rule
 from migrator.changes.patch import Patch
-from migrator.template.code import read_code
-from migrator.template.tags import find_tags
+from migrator.template.code import Value, read_code
+from migrator.template.tags import Tag, find_tags
+from migrator.template.values import dotted, parse, truth
 
-MENTION = re.compile(r"target\.(?:project|dataset|location|type)\b")
+BIGQUERY, LAKEHOUSE = "bigquery", "clickzetta"
+MENTION = re.compile(
+    r"\.(?:project|dataset)\b|adapter\.type|target\.(?:location|type|\w+_project)\b"
+)
 
-_RENAMED = {"target.project": "target.database", "target.dataset": "target.schema"}
+_RENAMED = {"project": "database", "dataset": "schema"}
+_RELATION = re.compile(r"(target|this|\w*relation\w*|model|node)\.(project|dataset)\b")
+_MISSING = re.compile(r"target\.(location|execution_project|quota_project|priority|method)\b")
 
-TARGET_IN_YAML = Rule(
-    "target-in-yaml",
+TARGET = Rule(
+    "bigquery-target",
     why="The Lakehouse target has the type `clickzetta`, and a `database` and a `schema` in "
     "place of `project` and `dataset`.",
-    advice="Use a var: the Lakehouse target has no location.",
+    advice="Use a var: the Lakehouse target has no such field.",
 )
 
 
-@lru_cache(maxsize=512)
-def parse(text: str) -> list[nodes.Node] | None:
-    try:
-        return jinja2.Environment().parse(text).body
-    except (jinja2.TemplateSyntaxError, RecursionError):
+def asks_type(code: str) -> bool:
+    return "target.type" in code or "adapter.type" in code
+
+
+def type_lookup(node: nodes.Expr, warehouse: str = BIGQUERY) -> Sequence[Any] | None:
+    """Know the target's type, and nothing else."""
+    name = dotted(node.node if isinstance(node, nodes.Call) else node)
+    return [warehouse] if name in ("target.type", "adapter.type") else None
+
+
+def on_bigquery(test: nodes.Node | None, warehouse: str = BIGQUERY) -> bool | None:
+    """Decide a test by the target's type. Give None if that does not settle it."""
+    if isinstance(test, nodes.Output) and len(test.nodes) == 1:
+        test = test.nodes[0]
+    if not isinstance(test, nodes.Expr):
         return None
-
-
-def on_bigquery(test: nodes.Node | None) -> bool | None:
-    """Decide a test that depends on `target.type`. Give None if that does not settle it."""
-    match test:
-        case nodes.Compare(
-            expr=nodes.Getattr(node=nodes.Name(name="target"), attr="type"), ops=[operand]
-        ):
-            named = [constant.value for constant in operand.find_all(nodes.Const)]
-            return ("bigquery" in named) == (operand.op in ("eq", "in")) if named else None
-        case nodes.Filter(name="as_bool" | "as_native") | nodes.Output(nodes=[_]):
-            return on_bigquery(next(test.iter_child_nodes()))
-        case nodes.Not():
-            inner = on_bigquery(test.node)
-            return None if inner is None else not inner
-        case nodes.And() | nodes.Or():
-            sides, decisive = (
-                {on_bigquery(test.left), on_bigquery(test.right)},
-                test.operator == "or",
-            )
-            return decisive if decisive in sides else None if None in sides else not decisive
-    return None
+    return truth(test, lambda node: type_lookup(node, warehouse))
 
 
 def false_on_bigquery(text: str) -> bool:
-    body = parse(text.strip()) if "target.type" in text else None
+    body = parse(text.strip()) if asks_type(text) else None
     return body is not None and len(body) == 1 and on_bigquery(body[0]) is False
 
 
-def retarget(patch: Patch) -> None:
+def retarget(patch: Patch, tags: Iterable[Tag] | None = None) -> None:
     if not MENTION.search(patch.text):
         return
-    for tag in find_tags(patch.text):
-        for value in (inner for outer in read_code(tag) for inner in outer.walk()):
-            name = ".".join(value.text.split(".")[:2]) if value.kind in ("name", "call") else ""
-            if name in _RENAMED:
-                patch.replace(TARGET_IN_YAML, value.start, value.start + len(name), _RENAMED[name])
-            elif name == "target.location":
-                patch.note(TARGET_IN_YAML, value.start, MANUAL, f"`{name}` renders as empty text.")
-            elif value.text[1:-1] == "bigquery" and "target.type" in tag.code:
-                patch.replace(TARGET_IN_YAML, value.start + 1, value.end - 1, "clickzetta")
+    for tag in find_tags(patch.text) if tags is None else tags:
+        if MENTION.search(tag.code) or BIGQUERY in tag.code:
+            tests_type = asks_type(tag.code) or (
+                tag.name in ("if", "elif") and asks_type(patch.text)
+            )
+            for value in (inner for outer in read_code(tag) for inner in outer.walk()):
+                _retarget_value(patch, value, tests_type)
+
+
+def _retarget_value(patch: Patch, value: Value, tests_type: bool) -> None:
+    if value.kind == "string":
+        if tests_type and value.string == BIGQUERY:
+            patch.replace(TARGET, value.start + 1, value.end - 1, LAKEHOUSE)
+    elif field := _RELATION.match(value.text):
+        start, end = (value.start + offset for offset in field.span(2))
+        patch.replace(TARGET, start, end, _RENAMED[field[2]])
+    elif missing := _MISSING.match(value.text):
+        patch.note(TARGET, value.start, MANUAL, f"`{missing[0]}` renders as empty text.")

@@ -92,7 +92,8 @@ class _Composer:
             lead, trail = layout.get(index, (None, None))
             parts += [keep(*lead) if lead else "", piece, keep(*trail) if trail else ""]
             if index < len(kept):
-                loose = index < len(demands) and self._binding(kept[index]) < demands[index]
+                wanted = demands[index] if index < len(demands) else LOOSEST
+                loose = wanted > LOOSEST and self._binding(kept[index]) < wanted
                 source = keep(kept[index].start, kept[index].end)
                 parts.append(f"({source})" if loose else source)
         text = "".join(parts)
@@ -111,7 +112,8 @@ class _Composer:
         if (kept.start, kept.end) in self.bindings:
             return self.bindings[kept.start, kept.end]
         if node.tag:
-            texts = self.query.world.renderings(node.tag)
+            in_macro = self.query.variant.region.tag is not None  # It may gain other callers.
+            texts = () if in_macro else self.query.world.renderings(node.tag)
             return min((shape(text).binding for text in texts), default=LOOSEST)
         return OPERATORS.get(node.kind, ATOM)
 

@@ -4,15 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from migrator.changes.patch import Patch
+from migrator.changes.patch import Patch, keep
 from migrator.errors import UnreadableError
 from migrator.lakehouse.check import bigquery_only
 from migrator.sql.context import Context
-from migrator.sql.regions import Region
+from migrator.sql.regions import Region, live_tags
 from migrator.sql.rulebook import rulebook
-from migrator.sql.world import World
 from migrator.template.code import Value, quote, read_code
-from migrator.template.tags import Tag
 
 # The calls whose strings are names, messages or patterns.
 _NOT_SQL = re.compile(
@@ -28,8 +26,12 @@ _FORMAT_SLOT = re.compile(r"(?<!\{)\{\w*\}(?!\})|%s")
 def convert_strings(
     patch: Patch, regions: list[Region], context: Context, convert: Callable[[Patch, Context], None]
 ) -> None:
-    for tag in _tags(regions, context.world):
-        if not _HINT.search(tag.code) or tag.name in ("if", "elif") or _NOT_SQL.match(tag.name):
+    for tag in live_tags(regions, context.world):
+        if (
+            not _HINT.search(tag.code)
+            or tag.name in ("if", "elif", "else")
+            or _NOT_SQL.match(tag.name)
+        ):
             continue
         try:
             values = read_code(tag)
@@ -37,16 +39,6 @@ def convert_strings(
             continue
         for parts in _strings(values):
             _convert(patch, parts, replace(context, world=context.world.in_string(tag)), convert)
-
-
-def _tags(regions: list[Region], world: World) -> Iterator[Tag]:
-    for region in regions:
-        for branch in region.variants.paths:
-            for child in branch.children:
-                if isinstance(child, Tag):
-                    yield child
-                elif child.name in ("for", "call", "macro") and not world.passes_over(child):
-                    yield child.tag
 
 
 def _strings(values: list[Value]) -> Iterator[list[Value]]:
@@ -98,7 +90,9 @@ def _convert(
         result = result.replace(tag, slot)
     mark = next(part.text[0] for part in parts if part.kind == "string")
     pieces = re.split(f"({'|'.join(map(re.escape, codes))})", result) if codes else [result]
-    written = [p[3:-3] if p in codes else quote(p, mark) for p in pieces if p]
+    written = [
+        keep(codes[p].start, codes[p].end) if p in codes else quote(p, mark) for p in pieces if p
+    ]
     patch.adopt(inner, parts[0].start, parts[-1].end, " ~ ".join(written))
 
 

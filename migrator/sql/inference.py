@@ -1,5 +1,6 @@
 """Works out an expression's possible types, when asked and once."""
 
+import re
 from typing import TYPE_CHECKING
 
 from migrator.sql import types, uses
@@ -63,7 +64,7 @@ class Inference:
                 word = node.words[0]
                 return types.INT64 if word.isdecimal() or "X" in word else types.FLOAT_LITERAL
             case "tag":
-                return self.query.world.type_of(node.tag) if node.tag else UNKNOWN
+                return self._rendered(node)
             case "+" | "-" | "*" | "/":
                 return _arithmetic(kind, node.left.type, node.right.type)
             case "||":
@@ -79,6 +80,26 @@ class Inference:
             case "subquery" | "select" | "union":
                 return common(map(self._row, branches(node)))
         return UNKNOWN
+
+    def _rendered(self, node: Node) -> Type:
+        """Type a tag by the literals and columns that it renders to, or else by its macro."""
+        tag, world = node.tag, self.query.world
+        if tag is None:
+            return UNKNOWN
+        if not (texts := world.renderings(tag)):
+            return world.type_of(tag)
+        return types.either(self._of_text(node, text.strip()) for text in texts)
+
+    def _of_text(self, node: Node, text: str) -> Type:
+        if re.fullmatch(r"-?\d+(\.\d+)?", text):
+            return types.FLOAT_LITERAL if "." in text else types.INT64
+        if re.fullmatch(r"'[^']*'|\"[^\"]*\"", text):
+            return types.DATE_TEXT if uses.DATE_OR_TIME.match(text[1:]) else types.STRING
+        if text.lower() in ("true", "false"):
+            return types.BOOL
+        is_name = re.fullmatch(r"[\w.]+", text)
+        reference = self.query.scope.resolve(node, text.split(".")) if is_name else None
+        return reference.type if reference else UNKNOWN
 
     def _row(self, select: Node) -> Type:
         """Give the type of one row of a query, as a value."""

@@ -8,6 +8,7 @@ from migrator.sql.context import Context
 from migrator.sql.query import Query
 from migrator.sql.world import World
 from migrator.template.blocks import Template
+from migrator.template.tags import Tag
 from migrator.template.variants import MOST_VARIANTS, Variant, Variants
 
 
@@ -60,3 +61,13 @@ def _alone(variant: Variant, context: Context) -> Query | None:
         return Query(variant, context, fragment=True)
     except UnreadableError:
         return None
+
+
+def live_tags(regions: list[Region], world: World) -> Iterator[Tag]:
+    """Give the tags that could run, and the conditions that lead to them."""
+    for region in regions:
+        for child in (child for branch in region.variants.paths for child in branch.children):
+            if isinstance(child, Tag):
+                yield child
+            elif not world.passes_over(child):
+                yield from (branch.tag for branch in child.branches if branch.tag)

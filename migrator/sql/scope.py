@@ -46,7 +46,7 @@ class Scope:
         """Resolve a "column" node, or the path in `FROM t, t.items`."""
         if node not in self._references:
             self._references[node] = None  # An answer for a name that depends on itself.
-            self._references[node] = self._resolve(node)
+            self._references[node] = self.resolve(node, node.parts)
         return self._references[node]
 
     def of_query(self, node: Node) -> Relation:
@@ -65,7 +65,10 @@ class Scope:
         """Give the query that a table's name refers to, if a WITH defines it."""
         if table.first != table.last:
             return None
-        name, tree = table.text.strip("`").lower(), table.tree
+        name = self.query.world.name_of(table.tag) if table.tag else table.text.strip("`")
+        if table.tag and table.tag.name in ("ref", "source", "this"):
+            return None
+        name, tree = name.lower(), table.tree
         within: exp.Expr | None = None
         while tree.parent is not None:
             within, tree = tree if isinstance(tree, exp.CTE) else within, tree.parent
@@ -96,8 +99,9 @@ class Scope:
         narrow = partial(uses.narrowed, [self.query])
         return found or self._relations.setdefault(label, Stored(label, narrow))
 
-    def _resolve(self, node: Node) -> Reference | None:
-        select, names = node.select, [part.lower() for part in node.parts]
+    def resolve(self, node: Node, parts: list[str]) -> Reference | None:
+        """Resolve a dotted name as if it stood where a node does."""
+        select, names = node.select, [part.lower() for part in parts]
         if select is None:
             return None
         if alias := self._alias(node, select, names):

@@ -1,0 +1,1 @@
+"""The SQL and Jinja in a project's `.sql` files."""
