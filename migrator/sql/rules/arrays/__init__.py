@@ -1,0 +1,1 @@
+"""Arrays, structs and UNNEST."""
