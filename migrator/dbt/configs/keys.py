@@ -6,6 +6,7 @@ from functools import partial
 
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Rule
 from migrator.dbt.configs.entries import Block, Entry
+from migrator.dbt.naming.names import table_identifier
 from migrator.dbt.project import Project
 from migrator.sql.convert import convert_template
 
@@ -67,6 +68,12 @@ ALIAS = Rule(
     "workspace and schema. Its names for them are `database` and `schema`.",
     advice="Make the macro pass the value on as `database` or `schema`.",
 )
+TABLE_NAME = Rule(
+    "model-table-name",
+    why="A Lakehouse table's name holds only letters, digits and underscores.",
+    advice="Give the node such an `alias`.",
+    source="object_identifier.md",
+)
 
 _ALIASES = {
     "project": "database",
@@ -81,9 +88,20 @@ def _is_set(entry: Entry) -> bool:
     return entry.value not in (None, "", [], {}, False)
 
 
-def _no_effect(block: Block, entry: Entry, project: Project) -> None:
+def keep(block: Block, entry: Entry, project: Project) -> None:
     message = f"`{entry.key}` changes no result, and the adapter ignores it."
-    block.drop(NO_EFFECT, entry, CONVERTED, message)
+    block.note(NO_EFFECT, entry, CONVERTED, message)
+
+
+def _no_effect(block: Block, entry: Entry, project: Project) -> None:
+    keep(block, entry, project)
+    block.going.append((NO_EFFECT, entry))
+
+
+def _alias(block: Block, entry: Entry, project: Project) -> None:
+    if isinstance(entry.value, str) and (name := table_identifier(entry.value)) != entry.value:
+        entry.set(TABLE_NAME, name)
+        block.note(TABLE_NAME, entry, CONVERTED, f"The table {entry.value} is now {name}.")
 
 
 def _storage(block: Block, entry: Entry, project: Project) -> None:
@@ -161,6 +179,7 @@ HANDLERS: dict[str, Handler] = {
     "grant_access_to": partial(_lost, PROTECTION, "the view is no longer an authorized one"),
     "kms_key_name": partial(_lost, PROTECTION, "the table is not encrypted with your key"),
     "resource_tags": partial(_lost, PROTECTION, "access rules that rest on tags do not apply"),
+    "alias": _alias,
     "grants": _grants,
     "materialized": _materialized,
     "partition_by": _partition_by,

@@ -2,8 +2,8 @@
 
 import re
 
-from migrator.changes.findings import MANUAL, Rule
-from migrator.changes.patch import Patch
+from migrator.changes.findings import CONVERTED, MANUAL, Rule
+from migrator.changes.patch import Edit, Patch
 from migrator.dbt.overrides.statements import code_only
 from migrator.dbt.resources import Resource
 from migrator.template.code import read_code
@@ -19,6 +19,7 @@ MAX_PARTITION = Rule(
 )
 
 _USE = re.compile(rf"(?<![\w.]){VARIABLE}\b")
+_STRING = re.compile(r"""(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 _CLAUSE = re.compile(r"(?i)\b(?:on|where|select|having|qualify)\b")
 _FIELD = re.compile(r"""partition_by\s*=\s*\{[^{}]*?["']field["']\s*:\s*["'](\w+)["']\s*[,}]""")
 _CONFIGURED = "config.get('partition_by').field"
@@ -44,17 +45,24 @@ def _field(text: str, node: Resource) -> str | None:
 
 
 def _rewrite_in_strings(patch: Patch, field: str | None) -> None:
-    """Jinja renders no tag inside a string, so the string is cut and joined to `this`."""
-    column = f"max({field})" if field else f"max(' ~ {_CONFIGURED} ~ ')"
-    for tag in find_tags(patch.text):
-        if VARIABLE not in tag.code:
-            continue
+    for tag in (tag for tag in find_tags(patch.text) if VARIABLE in tag.code):
         for value in (inner for outer in read_code(tag) for inner in outer.walk()):
-            if value.kind == "string" and (uses := list(_USE.finditer(value.text))):
-                mark = value.text[0]
-                subquery = f"(select {column} from ' ~ this ~ ')".replace("'", mark)
-                patch.edit(MAX_PARTITION, value.start, value.start, "(")
-                patch.edit(MAX_PARTITION, value.end, value.end, ")")
-                for use in uses:
-                    start = value.start + use.start()
-                    patch.replace(MAX_PARTITION, start, start + len(VARIABLE), subquery)
+            if value.kind != "string" or not _USE.search(value.text):
+                continue
+            patch.note(MAX_PARTITION, value.start, CONVERTED)
+            # The rules for SQL may have written the string anew already.
+            around = [e for e in patch.edits if e.start <= value.start and value.end <= e.end]
+            rewritten = [e for e in around if tag.start < e.start and _USE.search(e.text)]
+            for edit in rewritten:
+                patch.edits.remove(edit)
+            for start, end, text, _ in rewritten or [Edit(value.start, value.end, value.text, "")]:
+                joined = _STRING.sub(lambda match: _joined(match[0], field), text)
+                patch.edit(MAX_PARTITION, start, end, joined)
+
+
+def _joined(literal: str, field: str | None) -> str:
+    """Jinja renders no tag inside a string, so the string is cut and joined to `this`."""
+    mark = literal[0]
+    column = field or f"{mark} ~ {_CONFIGURED} ~ {mark}"
+    joined = _USE.sub(f"(select max({column}) from {mark} ~ this ~ {mark})", literal)
+    return literal if joined == literal else f"({joined})"

@@ -13,7 +13,7 @@ from migrator.dbt.configs.packages import rewrite_dispatch
 from migrator.dbt.configs.rewriter import Rewriter
 from migrator.dbt.overrides.statements import PIN, statement_spans
 from migrator.dbt.resources import Kind, config_key
-from migrator.dbt.yaml_text import Node, add_entry, read_yaml
+from migrator.dbt.yaml_text import Node, add_entry, dump, read_yaml
 
 UTC_PIN = Rule(
     "utc-pin",
@@ -22,6 +22,7 @@ UTC_PIN = Rule(
     source="sql-parmaters.md",
 )
 
+_PIN_HERE_ONLY = f"{{{{ '{PIN}' if target.type == 'clickzetta' else '' }}}}"
 _PINNED: dict[str, Kind] = {"models": "model", "seeds": "seed", "snapshots": "snapshot"}
 # With no `+`, dbt takes these for folders, but what they hold is the user's data and no config.
 _MAPPINGS = frozenset(["column_types", "docs", "labels", "meta", "partition_by", "vars"])
@@ -34,6 +35,12 @@ def rewrite_project_file(rewriter: Rewriter) -> None:
     root = read_yaml(patch.text)
     rewrite_dispatch(patch, root, project)
     _rewrite_run_hooks(rewriter, patch, root)
+    _rewrite_sections(rewriter, patch, root)
+
+
+def _rewrite_sections(rewriter: Rewriter, patch: Patch, root: Node) -> None:
+    project = rewriter.project
+    pin = _PIN_HERE_ONLY if rewriter.survey.is_multi_warehouse else PIN
     kinds = {node.kind for node in rewriter.survey.resources}
     # dbt warns of a section that applies to nothing.
     pinned = [name for name, kind in _PINNED.items() if kind in kinds]
@@ -44,14 +51,14 @@ def rewrite_project_file(rewriter: Rewriter) -> None:
             pins = level is section and name in pinned
             adds = pins and not any(config_key(key) == "pre_hook" for key in level.entries)
             block = yaml_block(patch, _configs(level), context, refilled=adds)
-            if not rewriter.rewrite(block, project.path, [PIN] if pins else [], UTC_PIN):
-                _add_pin(patch, section)
+            if not rewriter.rewrite(block, project.path, [pin] if pins else [], UTC_PIN):
+                _add_pin(patch, section, pin)
             block.finish()
     for name in pinned:
         if name not in root:
-            add_entry(patch, UTC_PIN, root, name, {"+pre-hook": PIN})
+            add_entry(patch, UTC_PIN, root, name, {"+pre-hook": pin})
         elif not root[name]:
-            add_entry(patch, UTC_PIN, root[name], "+pre-hook", PIN)
+            add_entry(patch, UTC_PIN, root[name], "+pre-hook", pin)
         patch.note(UTC_PIN, root[name].offset, CONVERTED)
 
 
@@ -71,15 +78,15 @@ def _configs(level: Node) -> Iterator[Node]:
             yield node
 
 
-def _add_pin(patch: Patch, section: Node) -> None:
+def _add_pin(patch: Patch, section: Node, pin: str) -> None:
     """Put it at the top of the section, where a reader finds it."""
     line_end = _LINE_END.search(patch.text, section.offset)
     if section.is_flow or section.alias or line_end is None:
-        add_entry(patch, UTC_PIN, section, "+pre-hook", PIN)
+        add_entry(patch, UTC_PIN, section, "+pre-hook", pin)
         return
     first = section.written()[0].offset
     indent = patch.text[patch.text.rfind("\n", 0, first) + 1 : first]
-    patch.edit(UTC_PIN, line_end.start(), line_end.start(), f"\n{indent}+pre-hook: {PIN}")
+    patch.edit(UTC_PIN, line_end.start(), line_end.start(), f"\n{indent}+pre-hook: {dump(pin)}")
 
 
 def _rewrite_run_hooks(rewriter: Rewriter, patch: Patch, root: Node) -> None:

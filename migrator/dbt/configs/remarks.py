@@ -1,9 +1,11 @@
 """Findings that need no edit: what the generated macros take care of, and what they cannot."""
 
 import re
+from typing import NamedTuple
 
 from migrator.changes.draft import Draft
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Level, Rule
+from migrator.dbt.configs.keys import TABLE_NAME
 from migrator.dbt.layout import join, under
 from migrator.dbt.overrides.statements import code_only
 from migrator.dbt.project import Project
@@ -58,6 +60,12 @@ LOCAL_DAY = Rule(
     advice="Use a release of godatadriven/dbt_date in which `today` is dispatched, or "
     "materialize the model as a table.",
 )
+UNPIVOT = Rule(
+    "package-unpivot",
+    why="The macro casts each column to `cast_to` by the Lakehouse's rules. As text, a timestamp "
+    "has no +00 and a whole float ends in .0; as an integer, a fraction is cut and not rounded.",
+    advice="Cast such columns in the macro's input, and give `cast_to` a Lakehouse type.",
+)
 TYPE_TEST = Rule(
     "column-type-test",
     why="The test compares the name of a column's type, which is another on the Lakehouse.",
@@ -73,23 +81,30 @@ ADAPTER_DIFFERENCES = [
     ["`persist_docs`", "Views get no column comments"],
 ]
 
-_SOURCE_COLUMN = "`_dbt_source_relation` now holds workspace.schema.table, with no backticks."
-_IN_SQL: list[tuple[str, str, Rule, Level, str]] = [
-    (
+
+class _Use(NamedTuple):
+    word: str  # A quick test ahead of the pattern.
+    pattern: str
+    rule: Rule
+    level: Level = REVIEW
+    message: str = ""
+
+
+_IN_SQL = [
+    _Use(
         "materialization",
         r"materialization\s+\w+\s*,\s*adapter\s*=\s*.bigquery",
         MATERIALIZATION,
         MANUAL,
-        "",
     ),
-    (
+    _Use(
         "union_relations",
         r"(?is)union_relations\s*\((?!(?:(?![%}]\}).)*source_column_name\s*=\s*none)",
         RELATION_NAMES,
-        REVIEW,
-        _SOURCE_COLUMN,
+        message="`_dbt_source_relation` now holds workspace.schema.table, with no backticks.",
     ),
-    ("_by_p", r"get_(?:relations|tables)_by_p(?:attern|refix)\w*\s*\(", RELATION_NAMES, REVIEW, ""),
+    _Use("_by_p", r"get_(?:relations|tables)_by_p(?:attern|refix)\w*\s*\(", RELATION_NAMES),
+    _Use("dbt_utils.unpivot", r"dbt_utils\.unpivot\s*\(", UNPIVOT),
 ]
 _TODAY = re.compile(r"dbt_date\.(?:today|yesterday|tomorrow|n_\w+|last_\w+|next_\w+)\s*\(")
 _TYPE_TEST = re.compile(r"(?m)^[^#\n]*?(dbt_expectations\.\w+_(?:of_type|in_type_list))")
@@ -101,6 +116,12 @@ def remark_on_project(draft: Draft, project: Project) -> None:
     draft.tables["Adapter differences"] = ADAPTER_DIFFERENCES
     for model in project.of_kind("model"):
         _remark_on_model(draft, project, model)
+    for node in project.of_kind("model", "seed", "snapshot"):
+        named = "alias" in node.config or node.open_config or node.materialized == "ephemeral"
+        if not named and not re.fullmatch(r"\w+", node.name) and not node.disabled:
+            with draft.guard(node.path):
+                message = f"{node.name} is no valid name for a table."
+                draft.patch(node.path).note(TABLE_NAME, node.offset, MANUAL, message)
     for path in under(draft.files.paths, join(project.root, "functions")):
         if path.lower().endswith((".sql", ".py", ".js")):
             _remark_on_function(draft, project, path)

@@ -20,12 +20,14 @@ from migrator.dbt.configs.rewriter import Rewriter
 from migrator.dbt.overrides.needs import Survey
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
-from migrator.dbt.target import MENTION, retarget
+from migrator.dbt.target import asks_type, on_bigquery
 from migrator.dbt.yaml_text import read_yaml
 from migrator.options import Options
 from migrator.sql.context import Context
-from migrator.template.code import Value, read_code
+from migrator.template.blocks import read_template
+from migrator.template.code import read_code
 from migrator.template.tags import find_tags
+from migrator.template.values import tree_of
 
 _CONFIG_CALL = re.compile(r"(?<![\w.])config\s*\(")
 
@@ -39,7 +41,7 @@ def rewrite_configs(draft: Draft, project: Project, options: Options) -> None:
     _rewrite_properties(rewriter, context)
     files: dict[str, list[Resource]] = {}
     for node in project.resources:
-        if node.path.lower().endswith(".sql"):
+        if node.path.lower().endswith(".sql") and not _for_other_warehouses(node):
             files.setdefault(node.path, []).append(node)
     builders: set[str] = set()
     for path, nodes in files.items():
@@ -51,6 +53,11 @@ def rewrite_configs(draft: Draft, project: Project, options: Options) -> None:
             _rewrite_builders(rewriter, node.path, builders, context)
     report_packages(draft, project)
     remark_on_project(draft, project)
+
+
+def _for_other_warehouses(node: Resource) -> bool:
+    enabled = node.config.get("enabled")
+    return enabled is not None and not enabled.known and node.disabled
 
 
 def _rewrite_properties(rewriter: Rewriter, context: Context) -> None:
@@ -75,15 +82,13 @@ def _rewrite_calls(rewriter: Rewriter, nodes: list[Resource], context: Context) 
     path = nodes[0].path
     text = rewriter.draft.files.text(path)
     settings = [s for node in nodes for s in node.settings if s.place == "call"]
-    if not any(node.open_config or node.kind in ("macro", "generic_test") for node in nodes):
-        retargets = not all(setting.known for setting in settings) and MENTION.search(text)
-        if not retargets and not any(map(rewriter.concerns, settings)):
-            return
-    if not _CONFIG_CALL.search(text):
+    unread = any(node.open_config or node.kind in ("macro", "generic_test") for node in nodes)
+    if not (_CONFIG_CALL.search(text) if unread else any(map(rewriter.concerns, settings))):
         return
-    patch = rewriter.draft.patch(path)
+    patch, foreign = rewriter.draft.patch(path), list(_other_warehouses(text))
     for call, _ in config_calls(text):
-        _retarget(patch, call)
+        if any(call.start in span for span in foreign):
+            continue
         blocks = [call_block(patch, call, context)]
         for source in spread(call):
             if source.kind == "name":
@@ -99,12 +104,16 @@ def _rewrite_calls(rewriter: Rewriter, nodes: list[Resource], context: Context) 
             block.finish()
 
 
-def _retarget(patch: Patch, call: Value) -> None:
-    inner = Patch(f"{{{{{patch.text[call.start : call.end]}}}}}")
-    retarget(inner)
-    shift = call.start - 2
-    patch.edits += [e._replace(start=e.start + shift, end=e.end + shift) for e in inner.edits]
-    patch.notes += [note._replace(offset=note.offset + shift) for note in inner.notes]
+def _other_warehouses(text: str) -> Iterator[range]:
+    """Give the branches that BigQuery never took."""
+    for block in read_template(text).root.blocks(apart=True) if asks_type(text) else ():
+        settled = False
+        for branch in block.branches if block.name == "if" else ():
+            assert branch.tag
+            holds = branch.tag.name == "else" or on_bigquery(tree_of(branch.tag))
+            if settled or holds is False:
+                yield range(branch.start, branch.end)
+            settled |= bool(holds)
 
 
 def _rewrite_builders(rewriter: Rewriter, path: str, names: set[str], context: Context) -> None:

@@ -9,8 +9,9 @@ from migrator.changes.findings import MANUAL, Rule
 from migrator.dbt.configs.entries import Block
 from migrator.dbt.configs.headers import HEADER, TEMP_FUNCTION, read_header
 from migrator.dbt.configs.hooks import NODE_HOOKS, rewrite_hooks
-from migrator.dbt.configs.keys import HANDLERS, KEYED_BY_SQL, TUNING
+from migrator.dbt.configs.keys import HANDLERS, KEYED_BY_SQL, TUNING, keep
 from migrator.dbt.layout import join
+from migrator.dbt.naming.names import table_identifier
 from migrator.dbt.overrides.needs import Survey
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Setting
@@ -28,20 +29,24 @@ class Rewriter:
     functions: dict[tuple[str, int], frozenset[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        # A config that Jinja or a selector reads has a use, whatever the adapter makes of it.
+        # A config that Jinja, a selector or another warehouse reads still has a use.
         path = join(self.project.root, "selectors.yml")
         selectors = self.survey.read(path) if path in self.draft.files.paths else ""
         in_use = TUNING.intersection(_READ.findall(self.survey.sql) + _READ.findall(selectors))
-        self.handlers = {key: handler for key, handler in HANDLERS.items() if key not in in_use}
-        if self.project.settings.schemas:
-            return
-        del self.handlers["schema"], self.handlers["target_schema"]
+        self.handlers = dict(HANDLERS)
+        self.handlers.update(
+            dict.fromkeys(TUNING if self.survey.is_multi_warehouse else in_use, keep)
+        )
+        if not self.project.settings.schemas:
+            del self.handlers["schema"], self.handlers["target_schema"]
 
     def concerns(self, setting: Setting) -> bool:
         """Tell cheaply whether a setting may need an edit or a finding."""
         key = setting.key
         if setting.known and key == "materialized":
             return bool(setting.value == "materialized_view")
+        if setting.known and key == "alias":
+            return bool(table_identifier(str(setting.value)) != setting.value)
         if setting.known and key in KEYED_BY_SQL:
             return not _PLAIN_NAMES.fullmatch(str(setting.value))
         return key in self.handlers or key in NODE_HOOKS or key == "sql_header"

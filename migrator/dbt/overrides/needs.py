@@ -9,6 +9,7 @@ from migrator.dbt.layout import is_inside
 from migrator.dbt.overrides.library import DEFINITION, defined_name, library
 from migrator.dbt.overrides.statements import statement_spans
 from migrator.dbt.project import Project
+from migrator.dbt.sql_files.macros import WAREHOUSES
 from migrator.errors import UnreadableError
 
 # Packages whose use of dbt's macros is listed below, or that no override would mend. Any other
@@ -17,6 +18,7 @@ _KNOWN_PACKAGES = re.compile(
     "dbt_(utils|date|expectations|external_tables)|audit_helper|codegen|elementary|spark_utils"
 )
 
+_WAREHOUSES = "|".join(sorted(WAREHOUSES))
 _SPINE = "dateadd datediff statement"
 _URL = "split_part position safe_cast"
 _CALENDAR = f"""{_SPINE} date_trunc last_day type_int convert_timezone today get_base_dates
@@ -27,8 +29,7 @@ _REACHES = {
     r"(dbt|dbt_utils)\.(date_spine|get_intervals_between)": _SPINE,
     r"dbt_utils\.(recency|sequential_values)": "dateadd",
     r"dbt_utils\.get_url_\w+": _URL,
-    r"dbt_utils\.(width_bucket|not_null_proportion|equality)": "type_numeric",
-    r"dbt_utils\.width_bucket": "safe_cast",
+    r"dbt_utils\.(not_null_proportion|equality)": "type_numeric",
     r"dbt_utils\.get_(relations|tables)_by_\w+": "get_table_types_sql",
     r"dbt_utils\.get_(column_values|single_value|query_results_as_dict)": "statement",
     r"dbt_date\.(date_spine|get_\w+|periods_since)": _CALENDAR,
@@ -119,6 +120,16 @@ class Survey:
         packages = (p for member in self.members for p in member.packages)
         outside = (package.name for package in packages if package.local_root not in local)
         return not all(map(_KNOWN_PACKAGES.fullmatch, outside))
+
+    @cached_property
+    def is_multi_warehouse(self) -> bool:
+        """Tell whether the project also runs elsewhere, where it must stay as it was."""
+        profiles = "\n".join(map(self.read, self.project.profiles))
+        asks = "target.type" in self.text or "adapter.dispatch" in self.macros
+        return bool(
+            re.search(rf"""(?m)^[^#\n]*\btype["']?\s*:\s*["']?(?:{_WAREHOUSES})\b""", profiles)
+            or (asks and re.search(rf"""(?:{_WAREHOUSES})(?:__|["'])""", self.text))
+        )
 
     @property
     def has_python(self) -> bool:

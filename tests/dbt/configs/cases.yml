@@ -76,8 +76,31 @@ the only project drops out:
   before: "{{ config(project='my-project', dataset='d') }}"
   after: "{{ config(schema='d') }}"
 the target's names:
-  before: "{{ config(project=target.project, enabled=target.type == 'bigquery') }}"
-  after: "{{ config(database=target.database, enabled=target.type == 'clickzetta') }}"
+  before: "{{ config(project=target.project) }}"
+  after: "{{ config(database=target.database) }}"
+a table's name:
+  before: "{{ config(alias='daily-sales') }}"
+  after: "{{ config(alias='daily_sales') }}"
+a file name that is no table name:
+  path: models/daily-sales.sql
+  before: select 1
+  open: [1 manual model-table-name]
+other warehouses keep their configs:
+  before: |
+    {{ config(cluster_by='a') }}
+    {% if target.type == 'snowflake' %}{{ config(sql_header='alter session') }}
+    {% elif target.type == 'bigquery' %}{{ config(hours_to_expiration=1) }}
+    {% else %}{{ config(dataset='d') }}{% endif %}
+  open: [3 manual expiry-config]
+other warehouses get no pin:
+  path: dbt_project.yml
+  beside: {profiles.yml: "shop: {outputs: {a: {type: bigquery}, b: {type: duckdb}}}"}
+  before: "name: shop\nprofile: shop\nmodels:\n"
+  after: |
+    name: shop
+    profile: shop
+    models:
+      +pre-hook: "{{ 'set cz.sql.timezone = UTC' if target.type == 'clickzetta' else '' }}"
 a dictionary that is spread:
   before: "{% set more = {'dataset': 'd', 'labels': {}, 'kms_key_name': 'k'} %}{{ config(**more) }}"
   after: "{% set more = {'schema': 'd', 'labels': {}, 'kms_key_name': 'k'} %}{{ config(**more) }}"

@@ -6,7 +6,7 @@ from migrator.changes.write import write_in_place
 
 @pytest.fixture(scope="session")
 def converted_copy(tmp_path_factory):
-    """Write a BigQuery project's files to a new folder, convert it in place, and give the folder."""
+    """Write a BigQuery project's files to a new folder, convert it there, and give the folder."""
 
     def convert(files):
         root = tmp_path_factory.mktemp("project")

@@ -153,7 +153,7 @@ class DuckServer(Recorder):
         self.duck = duckdb.connect(config={"autoinstall_known_extensions": False})
         self.duck.execute("attach ':memory:' as ws; use ws; set TimeZone = 'UTC'")
         self.duck.execute(
-            "create table calendar as select date '2000-01-01' + i::int as day from range(2100) t(i)"
+            "create table calendar as select date '2000-01-01' + range::int as day from range(2100)"
         )
 
     def load(self, rows):

@@ -110,7 +110,12 @@ GROUPS = {
             "surrogate_key('s', 'i')",
             "to_hex(md5(concat(ifnull(s, ''), '-', ifnull(cast(i as string), ''))))",
         ),
-        *same("dbt.hash('ts')", "dbt.cast('f', 'string')", "snapshot_hash_arguments(['i', 'ts'])"),
+        *same(
+            "dbt.hash('ts')",
+            "dbt.concat(['s', 'f'])",
+            "dbt.cast('f', 'string')",
+            "snapshot_hash_arguments(['i', 'ts'])",
+        ),
     ],
     "dbt_date": [
         *(
@@ -132,6 +137,12 @@ GROUPS = {
     "dbt_expectations": [
         shim(r"regexp_instr('s', '\\.B', 1, 1, true, 'i')", r"regexp_instr(s, r'(?i)\.B', 1, 1)"),
         shim("quantile('f', 0.25, none)", "percentile_cont(f, 0.25) over ()"),
+    ],
+    "width_bucket": [
+        shim(
+            "width_bucket('nullif(i, 1)', 0, 10, 4)",
+            "if(mod(i, 5) = 0, 1, 0) + least(ceil(nullif(i, 1) / 2.5), 5)",
+        ),
     ],
     "aggregates": same(
         """dbt.listagg('s', "','", 'order by ts')""",
@@ -155,7 +166,8 @@ QUERIES = {
     "deduplicate": Call(
         f"with u as (select * from {LAKEHOUSE_ROWS}) "
         "{{ clickzetta__deduplicate('u', 'b', 'ts desc') }}",
-        f"select * from {BIGQUERY_ROWS} qualify row_number() over (partition by b order by ts desc) = 1",
+        f"select * from {BIGQUERY_ROWS} "
+        "qualify row_number() over (partition by b order by ts desc) = 1",
     ),
 }
 BIGQUERY_PROFILE = """\

@@ -23,7 +23,10 @@ models:
 {{ config(
     materialized='table',
     dataset='marts',
-    post_hook=["delete from {{ this }} where id = 1; delete from {{ this }} where n = ';'", "{{ tidy() }}"],
+    post_hook=[
+        "delete from {{ this }} where id = 1; delete from {{ this }} where n = ';'",
+        "{{ tidy() }}",
+    ],
     persist_docs={'columns': true},
     grants={'select': ['analyst', 'user:ann']},
 ) }}
@@ -51,7 +54,7 @@ select twice(id) as id from {{ ref('codes') }}""",
 ) }}
 select * from {{ source('raw', 'events') }}
 {% endsnapshot %}""",
-    "tests/singular.sql": "{{ config(store_failures=true) }} select 1 as id from {{ ref('a_view') }}",
+    "tests/singular.sql": "{{ config(store_failures=true) }} select * from {{ ref('a_view') }}",
     "models/schema.yml": """
 sources:
   - name: raw

@@ -30,3 +30,11 @@
         else 'table'
     end as table_type
 {%- endmacro %}
+
+{# The Lakehouse's least() passes over NULL, which would put NULL in the last bucket. #}
+{% macro clickzetta__width_bucket(expr, min_value, max_value, num_buckets) -%}
+    {%- set width = 'cast((' ~ max_value ~ ' - ' ~ min_value ~ ') / ' ~ num_buckets ~ ' as double)' -%}
+    {%- set on_edge = 'cast(' ~ expr ~ ' as decimal(38,9)) % cast(' ~ width ~ ' as decimal(38,9)) = 0' -%}
+    (case when {{ on_edge }} then 1 when not ({{ on_edge }}) then 0 end
+        + least(ceil(({{ expr }} - {{ min_value }}) / {{ width }}), {{ num_buckets }} + 1))
+{%- endmacro %}

@@ -1,6 +1,6 @@
 {# BigQuery works in UTC and the Lakehouse in UTC+8. The setting lasts for the connection. #}
 {% macro bq2lh_pin_utc() %}
-    {% if execute %}{% do adapter.execute('@PIN@') %}{% endif %}
+    {% if execute and target.type == 'clickzetta' %}{% do adapter.execute('@PIN@') %}{% endif %}
 {% endmacro %}
 
 {# Data tests run no hooks. #}
@@ -31,7 +31,7 @@
 {% macro statement(name=none, fetch_result=false, auto_begin=true, language='sql') -%}
     {%- if execute -%}
         {%- set script = caller() -%}
-        {%- set pieces = bq2lh_statements(script) if ';' in script else [] -%}
+        {%- set pieces = bq2lh_statements(script) if ';' in script and target.type == 'clickzetta' else [] -%}
         {%- do bq2lh_pin_utc() -%}
         {%- for piece in pieces[:-1] -%}
             {%- do adapter.execute(piece) -%}

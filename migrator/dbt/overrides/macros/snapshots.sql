@@ -5,7 +5,9 @@
 {% endmaterialization %}
 
 {# It only warns, and needs a method that the adapter lacks. #}
-{% macro check_time_data_types(sql) %}{% endmacro %}
+{% macro check_time_data_types(sql) %}
+    {% if target.type != 'clickzetta' %}{% do dbt.check_time_data_types(sql) %}{% endif %}
+{% endmacro %}
 
 {# dbt's own merge, with the inserted values named by their table. #}
 {% macro clickzetta__snapshot_merge_sql(target, source, insert_cols) %}

@@ -57,6 +57,10 @@
     md5({{ bq2lh_text(field) }})
 {%- endmacro %}
 
+{% macro clickzetta__concat(fields) -%}
+    concat({% for field in fields %}{{ bq2lh_text(field) }}{{ ', ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
 {# The delimiter is literal text. A negative part is found by BigQuery's own arithmetic. #}
 {% macro clickzetta__split_part(string_text, delimiter_text, part_number) -%}
     split_by_string({{ string_text }}, {{ delimiter_text }})[
