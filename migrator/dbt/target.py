@@ -13,9 +13,7 @@ from migrator.template.tags import Tag, find_tags
 from migrator.template.values import dotted, parse, truth
 
 BIGQUERY, LAKEHOUSE = "bigquery", "clickzetta"
-MENTION = re.compile(
-    r"\.(?:project|dataset)\b|adapter\.type|target\.(?:location|type|\w+_project)\b"
-)
+MENTION = re.compile(r"\.(?:project|dataset)\b|(?:adapter|target)\.(?:location|type|\w+_project)\b")
 
 _RENAMED = {"project": "database", "dataset": "schema"}
 _RELATION = re.compile(r"(target|this|\w*relation\w*|model|node)\.(project|dataset)\b")

@@ -24,6 +24,7 @@ from migrator.sql.tokens import (
 )
 from migrator.template.variants import HOLE
 
+MOST_PREFIXES = 10
 PHANTOM = -1  # The position of a token that is not in the text.
 
 PLAIN = {
@@ -60,6 +61,7 @@ _AFTER_TABLE = (
     | SET_OPERATORS
 )
 _LIST_ENDS = frozenset({"", ")", "SELECT", "FROM", "ORDER", "LIMIT", "WHERE"}) | SET_OPERATORS
+_PREFIXES = frozenset({"NOT", "-", "+", "~"})
 _OPAQUE = frozenset({"ML", "AI", "VECTOR_SEARCH", "GAP_FILL", "APPENDS", "CHANGES"})
 _OPERATOR_ENDS = frozenset("+ - * / ( || .".split())
 # What a loop or an untaken branch may leave with nothing after it, or nothing before it.
@@ -97,6 +99,8 @@ class Feed:
             elif (type_ := PLAIN.get(word)) is not None:
                 out.append(Token(type_, word, index, 0, index, index))
                 index += 1
+                if words[index] in _PREFIXES:
+                    self._limit_prefixes(index)
                 if self.lenient and type_ in _WANT_VALUE:
                     self._mend_dangling(index)
             else:
@@ -126,6 +130,11 @@ class Feed:
         self.out.append(Token(T.VAR, "f", first, 0, first, last))
         self.emit(first, T.L_PAREN, T.R_PAREN)
         return last + 1
+
+    def _limit_prefixes(self, index: int) -> None:
+        """The compiled parser recurses on each, with no check of its own on the stack."""
+        if _PREFIXES.issuperset(self.words[index : index + MOST_PREFIXES]):
+            raise self.tokens.error(f"Over {MOST_PREFIXES} signs or NOTs stand in a row.", index)
 
     def _mend_dangling(self, index: int) -> None:
         if self.words[index] in _NO_VALUE:
@@ -339,6 +348,7 @@ class Feed:
         return index + (words[index] in ("ANY", "SOME", "ALL"))
 
     def _not(self, index: int) -> int:
+        self._limit_prefixes(index)
         if self.words[index + 1] not in ("IN", "LIKE", "BETWEEN"):
             self.emit(index, T.NOT)
         return index + 1

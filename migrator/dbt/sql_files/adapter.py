@@ -11,7 +11,7 @@ from migrator.template.tags import Tag
 
 TWIN = Rule(
     "bigquery-macro",
-    why="Dispatch would pass over a `bigquery__` macro, so it gets a converted `clickzetta__` twin.",
+    why="Dispatch would pass over a `bigquery__` macro, so it gets a `clickzetta__` twin.",
     advice="Call the macro by its plain name, or write a `clickzetta__` version of it.",
 )
 ADAPTER_METHOD = Rule(
