@@ -184,7 +184,8 @@ class _Planner:
         if seen.entry and seen.state in (State.DONE, State.GONE):
             file.open = list(seen.entry.findings)
         elif self.selection.covers(path):
-            file.open = recheck(self.survey, path)
+            skipped = self.options.settings.skip_rules
+            file.open = [o for o in recheck(self.survey, path) if o.finding.rule not in skipped]
         return file
 
     def _check_selection(self) -> None:

@@ -29,6 +29,7 @@ class Outcome:
 
 def drop_skipped(draft: Draft, rules: Collection[str]) -> None:
     """Take out all that the rules named in `skip_rules` did, the files they added included."""
+    rules = set(rules) - {UNREADABLE.name}  # Its note is what keeps such a file as it is.
     for path, patch in list(draft.patches.items()) if rules else ():
         if path in draft.created and patch.notes and patch.notes[0].rule in rules:
             del draft.created[path], draft.patches[path]

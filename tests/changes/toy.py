@@ -63,17 +63,15 @@ def _sql(draft, path, options):
         draft.create("macros/new/helper.sql", "{% macro helper() %}{% endmacro %}\n", ADDED)
 
 
-def _check(patch):
+def _check(patch, world):
     for match in re.finditer("STRING", patch.text):
         patch.note(TEXT, match.start(), MANUAL)
 
 
 def install(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr("migrator.rewrite.rewrite", rewrite)
-    monkeypatch.setattr("migrator.sql.convert.check_template", _check, raising=False)
-    monkeypatch.setattr(
-        "migrator.sql.convert.looks_like_bigquery", lambda text: "STRING" in text, raising=False
-    )
+    monkeypatch.setattr("migrator.sql.convert.check_template", _check)
+    monkeypatch.setattr("migrator.sql.convert.looks_like_bigquery", lambda text: "STRING" in text)
     rules = {rule.name: rule for rule in (SHIFT, TEXT, NO_TWIN, UNSURE, ADDED)}
     monkeypatch.setattr("migrator.catalogue.all_rules", lambda settings=None: rules)
 
