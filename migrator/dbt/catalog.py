@@ -1,45 +1,59 @@
 """Column types from dbt's `catalog.json`, or from an export of `INFORMATION_SCHEMA.COLUMNS`."""
 
 import csv
+import fnmatch
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from migrator.dbt.resources import Columns
 from migrator.errors import CannotRunError, UnreadableError
 
-Types = dict[str, str]
-
 _NEEDED = ("table_name", "column_name", "data_type")
-# Names that only the Lakehouse adapter writes into a catalog.
-_LAKEHOUSE_TYPE = re.compile(r"(?i)(bigint|int|double|decimal|varchar|timestamp_[ln]tz)\b")
+# BigQuery's own catalog holds none of these; the Lakehouse's and other warehouses' do.
+_FOREIGN_TYPE = re.compile(
+    r"(?i)(bigint|int|double|decimal|varchar|timestamp_[ln]tz|number|text)\b"
+)
+
+
+class Table(NamedTuple):
+    project: str
+    dataset: str
+    name: str
+    columns: Columns
 
 
 @dataclass
 class Catalog:
-    by_id: dict[str, Types] = field(default_factory=dict)  # By dbt's unique id.
-    # By table name in lower case, then by GCP project and dataset.
-    by_name: dict[str, dict[tuple[str, str], Types]] = field(default_factory=dict)
+    by_id: dict[str, Columns] = field(default_factory=dict)  # By dbt's unique id.
+    by_name: dict[str, list[Table]] = field(default_factory=dict)  # In lower case.
 
-    def add(self, project: str, dataset: str, table: str, types: Types) -> None:
-        self.by_name.setdefault(table.lower(), {})[project.lower(), dataset.lower()] = types
+    def add(self, table: Table) -> None:
+        self.by_name.setdefault(table.name.lower(), []).append(table)
 
-    def find(self, table: str, dataset: str = "*", project: str = "") -> Types | None:
+    def find(self, name: str, dataset: str = "*", project: str = "") -> Columns | None:
         """Give a table's columns, unless several tables that disagree fit. `*` is a wildcard."""
-        table, dataset = table.lower(), dataset.lower()
-        names = [n for n in self.by_name if fnmatchcase(n, table)] if "*" in table else [table]
-        fitting = [
-            (place[0], types)
-            for name in names
-            for place, types in self.by_name.get(name, {}).items()
-            if not place[1] or fnmatchcase(place[1], dataset)
+        keys = fnmatch.filter(self.by_name, name.lower()) if "*" in name else [name.lower()]
+        found = [
+            table
+            for key in keys
+            for table in self.by_name.get(key, [])
+            if not table.dataset or fnmatch.fnmatchcase(table.dataset.lower(), dataset.lower())
         ]
-        found = [t for p, t in fitting if p == project.lower()] or [t for _, t in fitting]
-        return found[0] if found and all(types == found[0] for types in found) else None
+        found = [table for table in found if table.project == project] or found
+        found = [
+            table for table in found if (table.dataset, table.name) == (dataset, name)
+        ] or found
+        agree = found and all(table.columns == found[0].columns for table in found)
+        return found[0].columns if agree else None
+
+    def is_lower_case(self) -> bool:
+        """Tell whether types are spelled as the Lakehouse spells them, and BigQuery never does."""
+        return any(t.islower() for columns in self.by_id.values() for t in columns.types.values())
 
 
 def read_catalog_file(path: Path) -> Catalog:
@@ -51,12 +65,14 @@ def read_catalog_file(path: Path) -> Catalog:
     except UnreadableError as error:
         raise CannotRunError(f"{path}: {error}") from None
     if catalog is None:
-        raise CannotRunError(f"The catalog {path} describes the Lakehouse; give BigQuery's.")
+        raise CannotRunError(
+            f"The catalog {path} describes the Lakehouse or another warehouse, not BigQuery."
+        )
     return catalog
 
 
 def read_catalog(data: bytes) -> Catalog | None:
-    """Read any form of catalog. Give None for one that the Lakehouse adapter wrote."""
+    """Read any form of catalog. Give None for one that another adapter wrote."""
     try:
         text = data.decode("utf-8-sig").strip()
         if not text.startswith(("{", "[")):
@@ -89,28 +105,29 @@ def _csv_rows(text: str) -> Iterable[Mapping[str, Any]]:
 def _from_dbt(nodes: Mapping[str, Any]) -> Catalog | None:
     catalog = Catalog()
     for unique_id, node in nodes.items():
-        columns = sorted(node["columns"].values(), key=lambda column: column.get("index", 0))
+        listed = sorted(node["columns"].values(), key=lambda column: column.get("index", 0))
         # A nested field is listed beside its parent, whose type spells it out.
-        types = {column["name"]: column["type"] for column in columns if "." not in column["name"]}
-        if any(_LAKEHOUSE_TYPE.match(name) or name == "string" for name in types.values()):
+        types = {column["name"]: column["type"] for column in listed if "." not in column["name"]}
+        if any(map(_FOREIGN_TYPE.match, types.values())):
             return None
         if types:
-            about = node["metadata"]
-            catalog.by_id[unique_id] = types
-            catalog.add(about.get("database") or "", about["schema"], about["name"], types)
+            about = node.get("metadata", {})
+            catalog.by_id[unique_id] = columns = Columns(types, complete=True)
+            name = about.get("name") or unique_id.rpartition(".")[2]
+            catalog.add(
+                Table(about.get("database") or "", about.get("schema") or "", name, columns)
+            )
     return catalog
 
 
 def _from_rows(rows: Iterable[Mapping[str, Any]]) -> Catalog:
     tables: dict[tuple[str, str, str], list[tuple[float, str, str]]] = {}
-    for written in rows:
+    for number, written in enumerate(rows, 1):
         row = {_heading(key): str(value or "").strip() for key, value in written.items()}
         if not any(row.values()):
             continue
-        if missing := [name for name in _NEEDED if name not in row]:
-            raise UnreadableError(f"This catalog has no {' or '.join(missing)} column.")
-        if not row["data_type"]:
-            raise UnreadableError(f"This catalog gives no type for {row['column_name']!r}.")
+        if missing := [name for name in _NEEDED if not row.get(name)]:
+            raise UnreadableError(f"Row {number} of this catalog has no {' or '.join(missing)}.")
         if "." in row.get("field_path", "") or row.get("is_hidden", "").upper() == "YES":
             continue
         table = (row.get("table_catalog", ""), row.get("table_schema", ""), row["table_name"])
@@ -120,7 +137,7 @@ def _from_rows(rows: Iterable[Mapping[str, Any]]) -> Catalog:
         raise UnreadableError("This catalog lists no columns.")
     catalog = Catalog()
     for table, columns in tables.items():
-        catalog.add(*table, _in_order(columns))
+        catalog.add(Table(*table, _in_order(columns)))
     return catalog
 
 
@@ -128,5 +145,8 @@ def _heading(written: str) -> str:
     return written.strip().lower().replace(" ", "_")
 
 
-def _in_order(columns: Sequence[tuple[float, str, str]]) -> Types:
-    return {name: type_name for _, name, type_name in sorted(columns, key=lambda c: c[0])}
+def _in_order(columns: list[tuple[float, str, str]]) -> Columns:
+    """Without positions that count from 1, an export may be shuffled or filtered."""
+    columns.sort(key=lambda column: column[0])
+    complete = all(column[0] == number for number, column in enumerate(columns, 1))
+    return Columns({name: type_name for _, name, type_name in columns}, complete)

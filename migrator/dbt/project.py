@@ -109,14 +109,14 @@ class Project:
         self.add(seed)
         self._columns[seed] = Columns(dict(types), complete=True)
         for table in stands_for:
-            self._columns[table] = Columns(self._in_catalog(table) or dict(types), complete=True)
+            self._columns[table] = self._in_catalog(table) or self._columns[seed]
         return seed
 
     def columns(self, resource: Resource) -> Columns:
         """Give what is declared of its columns: by the catalog, else by YAML and a seed's CSV."""
         if resource not in self._columns:
-            if types := self._in_catalog(resource):
-                self._columns[resource] = Columns(types, complete=True)
+            if columns := self._in_catalog(resource):
+                self._columns[resource] = columns
             elif resource.kind == "seed":
                 self._columns[resource] = self._seed_columns(resource)
             else:
@@ -126,8 +126,8 @@ class Project:
     def table_columns(self, parts: Sequence[str]) -> Columns:
         """Give the columns of a hard-coded `[project.]dataset.table`, by its BigQuery name."""
         project, dataset, table = ["", "*", *parts][-3:] if len(parts) != 2 else ["", *parts]
-        if types := self.catalog.find(table, dataset, project):
-            return Columns(types, complete=True)
+        if columns := self.catalog.find(table, dataset, project):
+            return columns
         source = self.source(dataset, table)
         if source and source.value("schema", dataset) == dataset:
             named = source.value("identifier", table) == table
@@ -136,7 +136,7 @@ class Project:
         return Columns({}, complete=False)
 
     def seed_values(self, seed: Resource) -> dict[str, list[str]]:
-        return read_columns(self.files.text(seed.path), seed.value("delimiter") or ",")
+        return read_columns(self.files.data(seed.path), seed.value("delimiter") or ",")
 
     def _seed_columns(self, seed: Resource) -> Columns:
         try:
@@ -150,12 +150,12 @@ class Project:
         }
         return Columns(types, complete=True)
 
-    def _in_catalog(self, resource: Resource) -> dict[str, str] | None:
+    def _in_catalog(self, resource: Resource) -> Columns | None:
         if not self.catalog.by_name:
             return None
         parts = [resource.kind, self.name, resource.source_name, resource.name]
-        if types := self.catalog.by_id.get(".".join(filter(None, parts))):
-            return types
+        if columns := self.catalog.by_id.get(".".join(filter(None, parts))):
+            return columns
         if resource.kind == "source":
             table = resource.value("identifier") or resource.name
             dataset = resource.value("schema", resource.source_name) or "*"

@@ -1,8 +1,8 @@
 """Makes the mechanical changes to a Python model, and reports the rest."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
 
 import libcst as cst
 import libcst.matchers as m
@@ -68,7 +68,7 @@ class _Rewriter(cst.CSTVisitor):
         self.patch = patch
         self.model = model
         self.project = project
-        self.lines = [0, *accumulate(len(line) + 1 for line in patch.text.split("\n"))]
+        self.lines = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", patch.text))]
         self.session = "session"
 
     def span(self, node: cst.CSTNode) -> tuple[int, int]:
@@ -125,9 +125,9 @@ class _Rewriter(cst.CSTVisitor):
                 if isinstance(argument.comma, cst.Comma):
                     end = self.span(argument.comma)[1]
                 end += len(text[end:]) - len(text[end:].lstrip(" "))
-                line = text.rfind("\n", 0, start) + 1
+                line = self.lines[bisect_right(self.lines, start) - 1]
                 if not text[line:start].strip() and text[end] in "\r\n":
-                    start, end = line, text.index("\n", end) + 1
+                    start, end = line, self.lines[bisect_right(self.lines, end)]
                 self.patch.edit(GOOGLE_CONFIG, start, end, "")
 
     def check_relation(self, call: cst.Call, function: str, names: list[str]) -> None:

@@ -21,6 +21,7 @@ from migrator.dbt.project import Project
 from migrator.dbt.reading import find_projects, read_resources
 from migrator.dbt.seeds.rewrite import rewrite_seeds
 from migrator.dbt.sql_files.rewrite import rewrite_sql_files
+from migrator.dbt.sql_files.world import Library
 from migrator.dbt.yaml_rules.across_files import check_resources
 from migrator.dbt.yaml_rules.check import check_yaml
 from migrator.dbt.yaml_rules.embedded_sql import convert_sites
@@ -82,7 +83,9 @@ def _own_catalog(draft: Draft, project: Project) -> Catalog:
     path = join(project.generated[0], "catalog.json")
     if path in draft.files.paths:
         with draft.guard(path):
-            return read_catalog(draft.files.data(path)) or Catalog()
+            catalog = read_catalog(draft.files.data(path))
+            if catalog and not catalog.is_lower_case():
+                return catalog
     return Catalog()
 
 
@@ -102,7 +105,7 @@ def rewrite_beside_sql(draft: Draft, projects: list[Project]) -> None:
             rewrite_profiles(draft.patch(file.path), file, projects[0].names)
     for project in projects:
         write_profile(draft, project)
-        _rewrite_yaml(draft, project)
+        _rewrite_yaml(draft, Library(project))
         rewrite_seeds(draft, project)
         _rewrite_python(draft, project)
     if projects:
@@ -110,18 +113,19 @@ def rewrite_beside_sql(draft: Draft, projects: list[Project]) -> None:
         draft.next_steps += next_steps(any(WORKSPACE in text for text in written))
 
 
-def _rewrite_yaml(draft: Draft, project: Project) -> None:
+def _rewrite_yaml(draft: Draft, library: Library) -> None:
+    project = library.project
     with draft.guard(project.path):
         patch = draft.patch(project.path)
         sites = rewrite_project_file(patch, read_yaml(patch.text), project.names)
-        convert_sites(patch, sites, project)
+        convert_sites(patch, sites, library)
     for path, properties in project.properties.items():
         if draft.wanted(path) and (properties.edits or properties.notes or properties.sites):
             with draft.guard(path):
                 patch = draft.patch(path)
                 patch.edits += properties.edits
                 patch.notes += properties.notes
-                convert_sites(patch, properties.sites, project)
+                convert_sites(patch, properties.sites, library)
     check_resources(draft, project)
 
 

@@ -16,10 +16,13 @@ _DATE = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)")
 _TIME = re.compile(r" \d\d?:\d\d?:\d\d?|T\d\d(:?\d\d){0,2}([.,]\d+)?(Z|[-+]\d\d(:?\d\d)?)?")
 
 
-def read_columns(text: str, delimiter: str = ",") -> dict[str, list[str]]:
+def read_columns(data: bytes | str, delimiter: str = ",") -> dict[str, list[str]]:
     """Give each column's distinct values, but for the empty one."""
     try:
+        text = data if isinstance(data, str) else data.decode("utf-8-sig")
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+    except UnicodeDecodeError:
+        raise UnreadableError("This CSV is not UTF-8, which dbt needs a seed to be.") from None
     except (csv.Error, TypeError) as error:
         raise UnreadableError(f"This CSV is malformed: {error}.") from None
     columns = zip_longest(*filter(None, rows), fillvalue="")

@@ -56,7 +56,9 @@ def test_every_form_gives_the_same_columns(text, tmp_path):
     assert project.columns(project.ref("orders")).types == {}, "A model is not its source."
 
 
-@pytest.mark.parametrize(("id_type", "taken"), [("INT64", True), ("bigint", False)])
+@pytest.mark.parametrize(
+    ("id_type", "taken"), [("INT64", True), ("bigint", False), ("string", False)]
+)
 def test_the_catalog_in_target_is_taken_unless_it_is_the_lakehouses(id_type, taken):
     project = Repository({**SOURCES, "target/catalog.json": dbt_catalog(id_type)}).project
     assert project.columns(project.source("s", "o")).complete is taken
@@ -65,9 +67,9 @@ def test_the_catalog_in_target_is_taken_unless_it_is_the_lakehouses(id_type, tak
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"table_name,column_name\na,b", "no data_type column"),
+        (b"table_name,column_name\na,b", "Row 1 of this catalog has no data_type"),
         (b"table_name,column_name,data_type\na,b,NUMERIC(1,2)", "line 2 has more fields"),
-        (b"table_name,column_name,data_type\na,b", "no type"),
+        (b"table_name,column_name,data_type\na,b", "no data_type"),
         (b'{"nodes": ', "malformed"),
         (b"[1]", "neither"),
         (b"", "no columns"),
@@ -80,3 +82,10 @@ def test_a_bad_catalog_is_refused(data, cause, tmp_path):
     (tmp_path / "c").write_bytes(data)
     with pytest.raises(CannotRunError, match=cause):
         Repository(SOURCES, tmp_path / "c")
+
+
+def test_an_export_with_no_positions_is_not_taken_for_the_whole_table(tmp_path):
+    rows = "table_schema,table_name,column_name,data_type\nraw,orders,a,DATE\nRAW,orders,b,DATE"
+    (tmp_path / "c").write_text(rows)
+    project = Repository(SOURCES, tmp_path / "c").project
+    assert project.columns(project.source("s", "o")) == ({"a": "DATE"}, False)

@@ -6,6 +6,7 @@ from migrator.changes.findings import Rule
 from migrator.dbt.yaml_rules import embedded_sql
 from migrator.dbt.yaml_rules.check import check_yaml
 from migrator.dbt.yaml_text import read_yaml
+from migrator.template.tags import find_tags
 from tests.dbt.repository import Repository, profile
 
 RULE = Rule("test", why="A test.")
@@ -27,9 +28,11 @@ def table(properties, shared=""):
 def converted(monkeypatch):
     """Collect the texts that are taken for SQL."""
     texts = []
-    monkeypatch.setattr(
-        embedded_sql, "convert_template", lambda patch, context: texts.append(patch.text)
-    )
+
+    def collect(patch, context):
+        texts.append(patch.text.rpartition(" where ")[2])
+
+    monkeypatch.setattr(embedded_sql, "convert_template", collect)
     return texts
 
 
@@ -162,3 +165,15 @@ def test_edits_that_would_break_the_yaml_are_not_made():
     check_yaml(repository.draft)
     assert repository["models/p.yml"] == text
     assert repository.findings() == [("yaml-would-break", "models/p.yml", 1)]
+
+
+def test_a_tests_sql_knows_the_types_of_its_models_columns(monkeypatch):
+    kinds = []
+
+    def ask(patch, context):
+        [model] = find_tags(patch.text)
+        kinds.append(context.world.relation(model).column("c").type().kind)
+
+    monkeypatch.setattr(embedded_sql, "convert_template", ask)
+    rewrite(column("data_type: float64, tests: [{unique: {where: c > 1}}]"))
+    assert kinds == ["FLOAT64"]

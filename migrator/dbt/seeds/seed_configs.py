@@ -16,7 +16,7 @@ Config = dict[str, Any]
 def add_configs(
     draft: Draft, project: Project, configs: dict[Resource, Config], rule: Rule
 ) -> None:
-    undescribed = []
+    undescribed = {}
     for seed, config in configs.items():
         if seed.properties:
             path, offset = seed.properties
@@ -25,10 +25,10 @@ def add_configs(
             if entry is not None:
                 _merge(patch, rule, entry, {"config": config})
         else:
-            undescribed.append({"name": seed.name, "config": config})
+            undescribed[seed.name] = {"name": seed.name, "config": config}
     if undescribed:
         path = free_path(draft, join(project.folders["seed"][0], "_lakehouse_seeds"), ".yml")
-        lines = block_lines({"version": 2, "seeds": undescribed})
+        lines = block_lines({"version": 2, "seeds": list(undescribed.values())})
         draft.create(path, "".join(f"{line}\n" for line in lines), rule)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from migrator.changes.findings import CONVERTED
 from migrator.changes.patch import Patch
 from migrator.dbt.naming.names import GCP_PROJECT, Names
+from migrator.dbt.naming.uses import PROJECT_VAR
 from migrator.dbt.outcomes import outcomes
 from migrator.dbt.resources import config_key
 from migrator.dbt.target import retarget
@@ -46,9 +47,7 @@ def _rewrite_vars(patch: Patch, variables: Node, names: Names) -> Iterator[Site]
 
 def _holds_project(node: Node, names: Names) -> bool:
     """A var that only happens to equal a project's id, as a label may, is data and stays."""
-    meant = node.key in names.project_vars or any(
-        w in node.key.lower() for w in ("project", "database")
-    )
+    meant = node.key in names.project_vars or bool(PROJECT_VAR.fullmatch(node.key))
     return meant and any(_is_project(name, names) for name in outcomes(node.text, {}))
 
 

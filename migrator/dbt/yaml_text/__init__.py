@@ -1,5 +1,6 @@
 """YAML that knows its place in the text, and edits that leave the rest of the text alone."""
 
+from migrator.dbt.yaml_text.compose import collector_paused, read_yaml
 from migrator.dbt.yaml_text.entries import (
     add_entry,
     add_item,
@@ -8,7 +9,7 @@ from migrator.dbt.yaml_text.entries import (
     rename_key,
     set_value,
 )
-from migrator.dbt.yaml_text.nodes import MISSING, Node, Scalar, collector_paused, read_yaml
+from migrator.dbt.yaml_text.nodes import MISSING, Node, Scalar
 from migrator.dbt.yaml_text.scalars import convert_scalar, dump, set_scalar
 
 __all__ = [

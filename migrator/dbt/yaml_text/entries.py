@@ -26,7 +26,7 @@ def set_value(patch: Patch, rule: Rule, node: Node, value: Any) -> None:
         patch.edit(rule, *alias, dump(value, in_flow))
     elif (node.is_mapping or node.is_list) and not node.is_flow and node.raw_key:
         start = _after_colon(node)
-        head = _COMMENT.sub("", patch.text[start : node.start]).strip()  # Its anchor, if any.
+        head = _COMMENT.sub("", node.source[start : node.start]).strip()  # Its anchor, if any.
         text = " ".join(filter(None, ["", head, dump(value)]))
         comments = "".join(f"\n{line}" for line in _comment_lines(node, start))
         patch.edit(rule, start, node.end, f" {text}{comments}")
@@ -92,7 +92,7 @@ def _fits_a_line(value: Any) -> bool:
 
 
 def _add(patch: Patch, rule: Rule, parent: Node, value: Any, after: Node | None) -> None:
-    text = patch.text
+    text = parent.source
     children = parent.written()
     if parent.is_flow:
         entry = dump(value)[1:-1]
@@ -122,7 +122,7 @@ def _add(patch: Patch, rule: Rule, parent: Node, value: Any, after: Node | None)
 def _remove_from_flow(
     patch: Patch, rule: Rule, children: list[Node], going: set[int], refilled: bool
 ) -> None:
-    text = patch.text
+    text = children[0].source
     staying = [child for child in children if child.offset not in going]
     last_kept = staying[-1].offset if staying else -1
     for index, child in enumerate(children):
@@ -155,7 +155,7 @@ def _drop_leading_comma(patch: Patch, offset: int) -> None:
 def _remove_from_block(
     patch: Patch, rule: Rule, parent: Node, going: set[int], refilled: bool
 ) -> None:
-    text = patch.text
+    text = parent.source
     children = parent.written()
     emptied = len(going) == len(children) and not refilled
     empty = "{}" if parent.is_mapping else "[]"

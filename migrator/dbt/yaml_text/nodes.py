@@ -1,10 +1,7 @@
-"""Composes YAML into nodes with positions. Lookups follow aliases and merge keys."""
+"""YAML nodes with positions. Lookups follow aliases and merge keys."""
 
-import gc
-import operator
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import yaml
@@ -13,24 +10,13 @@ from yaml import MappingNode, ScalarNode, SequenceNode
 from migrator.errors import UnreadableError
 
 DEEPEST = 100
-MOST_VALUES = 1_000_000  # Counted with every alias expanded.
-_SAFE_DEPTH = 1500  # The C composer recurses, and overflows the stack far beyond this.
-_TOO_DEEP = f"This YAML is nested more than {DEEPEST} levels deep."
+TOO_DEEP = f"This YAML is nested more than {DEEPEST} levels deep."
 
 _GAP = r"(?:\s|#[^\n]*\n)*"
 _ALIAS = re.compile(r"(?:[\s:,\[-]|#[^\n]*\n)*(\*[\w-]+)")
 _PROPERTIES = re.compile(rf"(?:(?:&[\w-]+|![^\s,\]}}]*){_GAP})*")
-_MAY_ALIAS = re.compile(r"&[\w-]")
 _NULLS = frozenset(["", "~", "null", "Null", "NULL"])
 _NOTHING = ScalarNode("", "", yaml.Mark("", 0, 0, 0, None, 0), yaml.Mark("", 0, 0, 0, None, 0))
-
-
-class _Composer(yaml.CBaseLoader):
-    # These three run for every node, to find tags that we never read. Built-ins that take as
-    # many arguments make composing a third faster.
-    descend_resolver: Any = operator.is_
-    ascend_resolver: Any = tuple
-    resolve: Any = slice
 
 
 class Scalar(NamedTuple):
@@ -56,7 +42,7 @@ class Node:
         self.depth: int = parent.depth + 1 if parent is not None else 0
         self._merged: dict[str, Node] | None = None
         if self.depth > DEEPEST:
-            raise UnreadableError(_TOO_DEEP, raw.start_mark.index)
+            raise UnreadableError(TOO_DEEP, raw.start_mark.index)
 
     def __bool__(self) -> bool:
         raw = self.raw
@@ -254,63 +240,3 @@ def plain_value(text: str) -> Any:
 
 
 _VALUES = yaml.SafeLoader("")
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Building a tree makes no garbage, and looking for some takes as long as the building."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def read_yaml(text: str) -> Node:
-    """Compose a document, or raise UnreadableError. An empty one gives a missing node."""
-    try:
-        with collector_paused():
-            _check_depth(text)
-            raw = yaml.compose(text, _Composer)
-    except yaml.MarkedYAMLError as error:
-        cause = " ".join(filter(None, [error.context, error.problem]))
-        offset, line = (mark.index, mark.line) if (mark := error.problem_mark) else (0, 0)
-        message = f"This YAML is malformed at line {line + 1}: {cause}."
-        raise UnreadableError(message, offset) from None
-    except yaml.YAMLError as error:
-        raise UnreadableError(f"This YAML is malformed: {str(error).splitlines()[0]}.") from None
-    if raw is not None and "*" in text and _MAY_ALIAS.search(text):
-        _expanded_size(raw, {}, 0)
-    return Node(text, _NOTHING if raw is None else raw, None)
-
-
-def _check_depth(text: str) -> None:
-    if len(text) < _SAFE_DEPTH:
-        return
-    # Each level needs a bracket, or stands further to the right than the one before.
-    if text.count("[") + text.count("{") + max(map(len, text.split("\n"))) < _SAFE_DEPTH:
-        return
-    depth = 0
-    for event in yaml.parse(text, _Composer):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > DEEPEST:
-            raise UnreadableError(_TOO_DEEP, event.start_mark.index if event.start_mark else 0)
-
-
-def _expanded_size(raw: Any, sizes: dict[int, int], depth: int) -> int:
-    if type(raw) is ScalarNode:
-        return 1
-    if id(raw) not in sizes:
-        if depth > DEEPEST:
-            raise UnreadableError(_TOO_DEEP, raw.start_mark.index)
-        size = 1
-        for item in raw.value:
-            size += _expanded_size(item[1] if type(item) is tuple else item, sizes, depth + 1)
-        if size > MOST_VALUES:
-            message = f"With its aliases expanded, this YAML has over {MOST_VALUES:,} values."
-            raise UnreadableError(message, raw.start_mark.index)
-        sizes[id(raw)] = size
-    return sizes[id(raw)]

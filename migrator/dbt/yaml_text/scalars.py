@@ -8,7 +8,8 @@ from typing import Any
 
 from migrator.changes.findings import Rule
 from migrator.changes.patch import Edit, Patch, apply
-from migrator.dbt.yaml_text.nodes import Scalar, plain_value, read_yaml
+from migrator.dbt.yaml_text.compose import read_yaml
+from migrator.dbt.yaml_text.nodes import Scalar, plain_value
 from migrator.errors import UnreadableError
 
 _WORD = re.compile(r"[A-Za-z_+][\w.]*")
