@@ -1,0 +1,1 @@
+"""Rules for casts, numbers, conditionals and hashes."""

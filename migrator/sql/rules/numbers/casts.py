@@ -1,0 +1,227 @@
+"""CAST and SAFE_CAST to anything but a date or a time."""
+
+import re
+
+from migrator.sql.nodes import Call, Node
+from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, renamed, review, rewrite, rule
+from migrator.sql.rules.numbers.origins import decimals, origins
+from migrator.sql.rules.text_forms import special_text, text_outcome
+from migrator.sql.type_names import write_type
+from migrator.sql.types import DAYS, NUMBERS, Type
+
+ON = "CAST SAFE_CAST"
+_SOURCE = "datatype-conversion.md"
+_FRACTIONAL = ("FLOAT64", "NUMERIC", "BIGNUMERIC")
+# These macros render the Lakehouse's name once the project is converted.
+_TYPE_MACRO = re.compile(r"\btype_[a-z]+\s*\(")
+_HEX = re.compile(r"(?i)\s*0x")
+_UNSIGNED_TEXT = ("FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIME", "FORMAT_TIMESTAMP")
+
+
+def is_cast_to(call: Call, *kinds: str) -> bool:
+    return call.written_type.kind in kinds and len(call.args) == 1
+
+
+def retyped(call: Call, value: str | None = None) -> Outcome:
+    """Give the cast its Lakehouse function and type name, and perhaps a new operand."""
+    name, query = call.type_name, call.query
+    written = write_type(call.written_type, query.context.settings.string_type)
+    assert name
+    if written is None:
+        return manual(f"The Lakehouse has no type for {name.text}.")
+    changes: list[Change] = [renamed(call, "try_cast")] * (call.function == "SAFE_CAST")
+    if value is not None:
+        changes.append((call.args[0], value))
+    spelled = (query.rendering(name) or "") if name.tags else name.text
+    is_right = "".join(spelled.lower().split()) == "".join(written.lower().split())
+    if not name.tags:
+        changes += [] if is_right else [(name, written)]
+    elif not (is_right or written == "varchar" or _TYPE_MACRO.search(name.text)):
+        if name.tags[0].code not in query.assumed:
+            query.wondered.append(name.tags[0])
+            return manual(f"Jinja gives BigQuery's name for this type. Make it give {written}.")
+        changes.append((name, written))
+    return rewrite(*changes) if changes else SAME
+
+
+def _doubted(outcome: Outcome, message: str, untyped: Node | None = None) -> Outcome:
+    return (
+        outcome if outcome.level == "manual" else review(message, *outcome.changes, untyped=untyped)
+    )
+
+
+@rule(
+    "cast-to-text",
+    on=ON,
+    why="STRING becomes bare varchar. Timestamps, floats and NUMERIC are written as BigQuery "
+    "writes them, since keys are made from the text.",
+    advice="Compare the text on both sides if it is a key.",
+    source=_SOURCE,
+    examples=[
+        "SELECT CAST(1 AS STRING) AS a, CAST(TRUE AS STRING) AS b, CAST(NULL AS STRING) AS c, "
+        "SAFE_CAST(DATE '2024-02-29' AS STRING) AS d, CAST(FROM_HEX('c3a9') AS STRING) AS e",
+        "SELECT CAST(t AS STRING) AS a, CAST(CAST(t AS DATETIME) AS STRING) AS b FROM UNNEST(["
+        "TIMESTAMP '2024-01-01 20:00:00', TIMESTAMP '2024-01-01 00:00:10.1', "
+        "TIMESTAMP '2024-01-01 00:00:00.0001', NULL]) AS t",
+        "SELECT CAST(x AS STRING) AS a FROM UNNEST([100, -2.5, 0, 0.0001, 0.000015, 12345678.9, "
+        "1e14, 1e15, 1.5e100, NULL]) AS x",
+        "SELECT CAST(ROUND(x / 3, 1) AS STRING) AS a FROM UNNEST([300, 1, -0.01, NULL]) AS x",
+        "SELECT CAST(CAST(x AS NUMERIC) AS STRING) AS a FROM UNNEST(['100', '0', '-1.50', "
+        "'0.000000001', '12345678901234567890.000000001', NULL]) AS x",
+    ],
+)
+def cast_to_text(call: Call) -> Answer:
+    if not is_cast_to(call, "STRING"):
+        return None
+    value = call.args[0]
+    if text := special_text(value):
+        return text_outcome([value], text)
+    if call.function == "SAFE_CAST" and value.type.kind == "BYTES":
+        string = call.query.context.settings.string_type
+        return f"if(is_utf8(cast({value} as {string})), cast({value} as {string}), null)"
+    plain = retyped(call)
+    outcome = text_outcome([value], *plain.changes)
+    return outcome if outcome.level == "review" and plain.level != "manual" else plain
+
+
+@rule(
+    "cast-to-integer",
+    on=ON,
+    why="INT64 is bigint. BigQuery rounds a fraction where the Lakehouse cuts it off, and reads "
+    "text that begins with + or 0x.",
+    source=_SOURCE,
+    examples=[
+        "SELECT CAST(x AS INT64) AS a, SAFE_CAST(x * 1e30 AS INT) AS b, CAST(FLOOR(x) AS INTEGER) "
+        "AS c, CAST(CAST(x AS NUMERIC) AS INT64) AS d FROM UNNEST([2.5, -2.5, 0.4, NULL]) AS x",
+        "SELECT SAFE_CAST(x AS INT64) AS a FROM UNNEST(['+12', ' 7 ', '1.5', '', '-3000000000']) x",
+        "SELECT SAFE_CAST(x AS INT64) AS a FROM UNNEST(['0x1F', '0Xff', '0xZ', '12', NULL]) AS x",
+        "SELECT CAST(CONCAT('0x', SUBSTR(TO_HEX(MD5('a')), 1, 15)) AS INT64) AS a, "
+        "CAST(TRUE AS INT64) AS b",
+    ],
+)
+def cast_to_integer(call: Call) -> Answer:
+    if not is_cast_to(call, "INT64"):
+        return None
+    value = call.args[0]
+    type_ = value.type
+    if type_.only("INT64", "BOOL"):
+        return retyped(call)
+    if type_.only(*NUMBERS):
+        return retyped(call, None if decimals(value) == 0 else f"round({value})")
+    if not type_.may(*_FRACTIONAL):
+        return retyped(call, _integer_text(value) if type_.only("STRING") else None)
+    if call.function == "CAST" and "HEX" not in value.name.upper():
+        # BigQuery would have refused text with a fraction, so one form serves every type.
+        return retyped(call, f"round(cast({value} as decimal(38,18)))")
+    message = "The result differs if this is a number with a fraction, or text with + or 0x."
+    return _doubted(retyped(call), message, value)
+
+
+def _integer_text(value: Node) -> str | None:
+    """Rewrite text so that the Lakehouse reads it as BigQuery does; None if it does already."""
+    found = list(origins(value))
+    if any(map(_may_be_hex, found)):
+        digits = f"conv(substr({value}, 3), 16, 10)"
+        return f"if({value} rlike '^0[xX][0-9a-fA-F]+$', {digits}, ltrim({value}, '+'))"
+    return f"ltrim({value}, '+')" if any(map(_may_have_plus, found)) else None
+
+
+def _may_be_hex(node: Node) -> bool:
+    texts = (part.string or "" for part in node.walk() if part.kind == "string")
+    return "HEX" in node.name.upper() or any(map(_HEX.match, texts))
+
+
+def _may_have_plus(node: Node) -> bool:
+    if node.kind == "string":
+        return "+" in node.text or bool(node.tags)
+    if call := node.call("REGEXP_EXTRACT"):
+        return not re.search(
+            r"^\^?(\\d|\[0-9\])[-+{},\d$]*$|\((\\d|\[0-9\])[+{},\d]*\)", _pattern(call)
+        )
+    return not node.call(*_UNSIGNED_TEXT)
+
+
+def _pattern(call: Call) -> str:
+    return (call.args[1].string or "") if call.args[1:] else ""
+
+
+@rule(
+    "cast-to-decimal",
+    on=ON,
+    why="NUMERIC is decimal(38,9), as bare numeric has no decimals there. A float goes through "
+    "text, since the Lakehouse would cut its last digits off where BigQuery rounds them.",
+    advice="Choose a decimal(38,s) that holds the values, or keep them as text.",
+    source="DECIMAL.md",
+    examples=[
+        "SELECT CAST(x AS NUMERIC) AS a FROM UNNEST([0.3, 2 / 3, 1e20, 1e-9, NULL]) AS x",
+        "SELECT SAFE_CAST(x AS DECIMAL) AS a FROM UNNEST(['1.0000000005', 'x', '1e3']) AS x",
+        "SELECT CAST(1.5 AS NUMERIC) AS a, CAST(12345678901 AS NUMERIC) AS b",
+        "SELECT CAST('1.5' AS BIGNUMERIC) AS a",
+    ],
+)
+def cast_to_decimal(call: Call) -> Answer:
+    if not is_cast_to(call, "NUMERIC", "BIGNUMERIC"):
+        return None
+    value, string = call.args[0], call.query.context.settings.string_type
+    is_exact = not value.type.may("FLOAT64") or value.type.literal
+    outcome = retyped(call, None if is_exact else f"cast({value} as {string})")
+    loss = _loss(call.written_type)
+    return _doubted(outcome, loss) if loss else outcome
+
+
+@rule(
+    "cast-to-boolean",
+    on=ON,
+    why="BOOL is boolean. The Lakehouse also reads 1, y, yes and t as true, where SAFE_CAST "
+    "gives NULL.",
+    source=_SOURCE,
+    examples=[
+        "SELECT SAFE_CAST(x AS BOOL) AS a FROM UNNEST(['True', 'FALSE', 't', '1', ' true']) AS x",
+        "SELECT CAST(2 AS BOOL) AS a, SAFE_CAST(0 AS BOOLEAN) AS b, CAST('false' AS BOOL) AS c",
+    ],
+)
+def cast_to_boolean(call: Call) -> Answer:
+    if not is_cast_to(call, "BOOL"):
+        return None
+    value = call.args[0]
+    if call.function == "CAST" or not value.type.may("STRING"):
+        return retyped(call)
+    if value.type.only("STRING"):
+        return retyped(call, f"regexp_extract({value}, '(?i)^(true|false)$', 1)")
+    message = "If this is text such as '1', 'y' or 'no', the result is no longer NULL."
+    return _doubted(retyped(call), message, value)
+
+
+@rule(
+    "cast-type-name",
+    on=ON,
+    why="The Lakehouse has other names for BigQuery's types, and calls SAFE_CAST try_cast.",
+    advice="Write a Lakehouse type here: bigint, double, decimal(38,9), boolean, binary, varchar.",
+    source="data-type.md",
+    examples=[
+        "SELECT SAFE_CAST(x AS FLOAT64) AS a, CAST(x AS BYTES) AS b FROM UNNEST(['1e-2', 'é']) x",
+        "SELECT CAST(NULL AS ARRAY<STRING>) AS a, CAST([1] AS ARRAY<INT64>) AS b, "
+        "CAST(STRUCT(1, 'x') AS STRUCT<n INT64, s STRING>) AS c",
+    ],
+)
+def cast_type_name(call: Call) -> Answer:
+    type_, name = call.written_type, call.type_name
+    if not name or call.args[1:] or type_.kind in _OWNED_ELSEWHERE:
+        return None
+    if type_.kind is None and name.tags:
+        return manual("Jinja gives this type, so its name and its rounding could not be converted.")
+    outcome, loss = retyped(call), _loss(type_)
+    return _doubted(outcome, loss) if loss else outcome
+
+
+_OWNED_ELSEWHERE = DAYS | {"TIME", "INTERVAL"}
+
+
+def _loss(type_: Type) -> str:
+    """Say what a type, or one inside it, loses on the Lakehouse."""
+    if type_.kind == "BIGNUMERIC" and (not type_.size or type_.size[0] > 38):
+        return "The Lakehouse has no BIGNUMERIC: past 20 digits this is NULL, and 18 decimals stay."
+    if type_.kind == "TIME":
+        return "The Lakehouse has no TIME, so this holds text."
+    parts = [type_.inner] if type_.inner else [field for _, field in type_.fields or ()]
+    return next(filter(None, map(_loss, parts)), "")
