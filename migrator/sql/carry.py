@@ -50,7 +50,7 @@ class Rewrite:
 def carry(rule: str, target: Span, text: str, spent: Iterable[Tag] = ()) -> Rewrite:
     """Plan one change, or raise NotCarriedError. `spent` tags need not survive."""
     query = target.query
-    if target.first < 0 or target.last < 0:
+    if target.first < 0 or (target.last < 0 and not isinstance(target, Gap)):
         raise NotCarriedError("only part of the expression is in this fragment")
     start, end = _whole_blocks(query, target.start, target.end)
     parts = KEPT.split(text)
@@ -64,7 +64,8 @@ def carry(rule: str, target: Span, text: str, spent: Iterable[Tag] = ()) -> Rewr
         return not any(a <= place[0] and place[1] <= b for a, b in covered)
 
     tags = query.variant.tags(start, end)
-    comments = [*query.tokens.comments(start, end)]
+    # A change to a comment's own marks holds no token, and has no comment to move.
+    comments = [*query.tokens.comments(start, end)] if target.first <= target.last else []
     comments += [(tag.start, tag.end) for tag in tags if tag.kind == "comment"]
     for comment in sorted(comments):
         if lost(comment):

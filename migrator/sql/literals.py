@@ -1,6 +1,7 @@
 """String and bytes literals: reading BigQuery's, writing the Lakehouse's."""
 
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 _PARTS = re.compile(r"""([rRbB]{0,2})('''|\"\"\"|'|")""")
@@ -9,7 +10,8 @@ _ESCAPE = re.compile(
 )
 _NAMED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _WRITTEN = {"\\": "\\\\", "\0": "\\0", "\b": "\\b", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_JINJA_OPENING = re.compile(r"\{(?=[{%#])")
+_JINJA_OPENING = re.compile(r"\{(?=[{#])")
+_NO_ESCAPE_PARTS = re.compile(r"(?<=\{)(?=%)|(?<=\0)(?=[0-7])")
 
 
 class Spelling(NamedTuple):
@@ -42,9 +44,11 @@ def _escaped(match: re.Match[str]) -> str:
 
 def escape(text: str, mark: str = "'") -> str:
     """Write the body of a Lakehouse literal, with the escapes that it documents."""
-    body = "".join(_WRITTEN.get(char, char) for char in text).replace(mark, "\\" + mark)
+    # Neither `{%` nor NUL and a digit can be parted by an escape, but adjacent literals join.
+    runs = ("".join(_WRITTEN.get(c, c) for c in run) for run in _NO_ESCAPE_PARTS.split(text))
+    body = f"{mark} {mark}".join(run.replace(mark, "\\" + mark) for run in runs)
     # The Lakehouse drops a backslash before these, and Jinja then sees no tag.
-    return _JINJA_OPENING.sub(r"{\\", body).replace("{\\%", f"{{{mark} {mark}%")
+    return _JINJA_OPENING.sub(r"{\\", body)
 
 
 def quote(text: str, mark: str = "'") -> str:
@@ -53,3 +57,16 @@ def quote(text: str, mark: str = "'") -> str:
     if "\\" in text and "'" not in text and body == text.replace("\\", "\\\\") and text[-1] != "\\":
         return f"r'{text}'"
     return mark + body + mark
+
+
+def legible(text: str, mark: str = "'") -> str:
+    """Write a text value, with `char(n)` for each invisible character that has no escape."""
+    parts: list[str] = []
+    for visible, run in groupby(text, lambda char: char.isprintable() or char in _WRITTEN):
+        parts += [quote("".join(run), mark)] if visible else [f"char({ord(c)})" for c in run]
+    return f"concat({', '.join(parts)})" if parts[1:] else "".join(parts) or mark * 2
+
+
+def bytes_of(body: str, raw: bool = False) -> bytes:
+    """Give the value of a bytes literal, in which an escape is one byte."""
+    return unescape(body.encode().decode("latin-1"), raw).encode("latin-1", "replace")

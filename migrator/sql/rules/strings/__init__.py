@@ -1,0 +1,1 @@
+"""Rules for text: literals, string functions, regular expressions and JSON."""
