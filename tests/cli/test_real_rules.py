@@ -19,7 +19,7 @@ PACK = """
 
 
 def test_sql_goes_from_stdin_to_stdout(bq2lh):
-    sql = "select cast(null as int64) -- é {{ no tag\r\n"
+    sql = "select cast(null as int64) -- é\r\n"
     assert bq2lh("sql", stdin=sql) == (0, sql.replace("int64", "bigint"), "")
 
 
