@@ -17,7 +17,7 @@ from migrator.dbt.configs.packages import report_packages
 from migrator.dbt.configs.project_file import rewrite_project_file
 from migrator.dbt.configs.remarks import remark_on_project, remark_on_sql
 from migrator.dbt.configs.rewriter import Rewriter
-from migrator.dbt.overrides.needs import Survey
+from migrator.dbt.overrides.survey import Survey
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
 from migrator.dbt.target import asks_type, on_bigquery

@@ -12,7 +12,7 @@ from migrator.dbt.configs.hooks import NODE_HOOKS, rewrite_hooks
 from migrator.dbt.configs.keys import HANDLERS, KEYED_BY_SQL, TUNING, keep
 from migrator.dbt.layout import join
 from migrator.dbt.naming.names import table_identifier
-from migrator.dbt.overrides.needs import Survey
+from migrator.dbt.overrides.survey import Survey
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Setting
 
@@ -60,7 +60,10 @@ class Rewriter:
     def rewrite(
         self, block: Block, path: str, first: Sequence[str] = (), rule: Rule = TEMP_FUNCTION
     ) -> bool:
-        """Rewrite a block, and put `first` before its pre-hooks. Give False if it has none."""
+        """Rewrite a block, with `rule` putting the statements `first` before its pre-hooks.
+
+        Give False if they are still to be placed, because the block has no pre-hook.
+        """
         for entry in block.entries:
             if handler := self.handlers.get(entry.key):
                 handler(block, entry, self.project)

@@ -1,10 +1,13 @@
 """Adds the macros that make the adapter and the common packages give BigQuery's results."""
 
+import re
+
 from migrator.changes.draft import Draft
 from migrator.changes.findings import REVIEW, Rule
 from migrator.dbt.layout import join
 from migrator.dbt.overrides.library import macro_files
-from migrator.dbt.overrides.needs import Survey, needed
+from migrator.dbt.overrides.needs import needed
+from migrator.dbt.overrides.survey import Survey
 from migrator.dbt.project import Project
 from migrator.options import Options
 
@@ -23,7 +26,14 @@ UNPINNED_QUERIES = Rule(
     advice="Start each such query with `set cz.sql.timezone = UTC;`, and send one statement at a "
     "time after it.",
 )
+LONG_FLOATS = Rule(
+    "key-from-long-float",
+    why="Keys are BigQuery's for every type but one case: a FLOAT64 that needs over 15 digits, "
+    "such as 1/3, may end in another digit as text. Keys still match each other.",
+    advice="If you keep keys that BigQuery made from computed floats, make them again here.",
+)
 
+_KEY_MACRO = re.compile(r"macro (?:bq2lh_key|clickzetta__hash)\(")
 _PURPOSES = {
     "contracts.sql": "Enforces model contracts, which fail with the adapter alone.",
     "dates.sql": "Keeps BigQuery's results for dbt's date macros, in any session time zone.",
@@ -50,4 +60,6 @@ def write_overrides(draft: Draft, project: Project, options: Options) -> None:
         path = join(folder, name)
         while path in draft.files.paths:
             path = path.removesuffix(".sql") + "_more.sql"
-        draft.create(path, text, OVERRIDES, _PURPOSES[name])
+        patch = draft.create(path, text, OVERRIDES, _PURPOSES[name])
+        if key := _KEY_MACRO.search(text):
+            patch.note(LONG_FLOATS, key.start(), REVIEW)

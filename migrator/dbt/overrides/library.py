@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from migrator.dbt.overrides import statements
+from migrator.sql.rules.text_forms import any_as_text
 from migrator.template.code import quote
 
 DEFINITION = re.compile(
@@ -71,7 +72,8 @@ def _rivals(name: str) -> list[str]:
 
 def _filled(text: str) -> str:
     if "@AS_TEXT@" in text:
-        return text.replace("@AS_TEXT@", "cast({{ value }} as string)")
+        as_text = re.sub(r" (?=when typeof|else )", "\n" + " " * 12, any_as_text("{{ value }}"))
+        return text.replace("@AS_TEXT@", as_text)
     return (
         text.replace("@PIN@", statements.PIN)
         .replace("@STATEMENT@", quote(statements.STATEMENT))
