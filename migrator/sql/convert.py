@@ -16,7 +16,7 @@ from migrator.sql.regions import Region, bodies, read_regions
 from migrator.sql.rulebook import rulebook
 from migrator.sql.type_names import read_type, write_type
 from migrator.sql.world import World
-from migrator.template.blocks import Branch, Template, read_template
+from migrator.template.blocks import Template, plain, read_template
 from migrator.template.variants import Variant
 
 UNPARSED = Rule(
@@ -52,7 +52,7 @@ def convert_template(patch: Patch, context: Context) -> None:
 
 def convert_query(patch: Patch, context: Context) -> None:
     """Add the edits and notes for a query or script with no Jinja."""
-    template = Template(patch.text, [], Branch(None, 0, len(patch.text)))
+    template = plain(patch.text)
     convert_regions(patch, template, read_regions(template, context, fragments=False), context)
 
 

@@ -15,7 +15,7 @@ from migrator.sql.selects import Select
 from migrator.sql.spans import Span
 from migrator.sql.tokens import RESERVED, Tokens
 from migrator.sql.types import Type
-from migrator.template.blocks import Branch, Template
+from migrator.template.blocks import plain
 from migrator.template.tags import Tag
 from migrator.template.variants import HOLE, Variant
 
@@ -157,5 +157,5 @@ class Query:
 
 def plain_query(text: str, context: Context | None = None) -> Query:
     """Parse SQL with no Jinja, or raise UnreadableError."""
-    root = Branch(None, 0, len(text))
-    return Query(Variant(Template(text, [], root), root, text), context or Context(), False)
+    template = plain(text)
+    return Query(Variant(template, template.root, text), context or Context(), False)

@@ -11,7 +11,7 @@ from migrator.sql.engine import Verdict
 from migrator.sql.query import Query
 from migrator.sql.regions import bodies
 from migrator.sql.world import World
-from migrator.template.blocks import Template, read_template
+from migrator.template.blocks import Template, plain, read_template
 
 UNDOCUMENTED = Rule(
     "undocumented-sql",
@@ -47,7 +47,8 @@ def rechecked(
         if not all(_carries(query, edit, spent) for query in queries):
             failed[edit] = "It would have lost a comment or a Jinja tag."
     try:
-        result = read_template(apply(template.text, flat)) if flat else template
+        text = apply(template.text, flat)
+        result = template if not flat else read_template(text) if template.jinja else plain(text)
         found = template_problems(result, world)
     except UnreadableError as error:
         found = [Problem(error.offset, error.offset, "malformed", "", error.message)]

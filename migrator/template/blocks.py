@@ -51,6 +51,12 @@ class Template:
     text: str
     tags: list[Tag]
     root: Branch
+    jinja: bool = True
+
+
+def plain(text: str) -> Template:
+    """Give a text in which braces mean nothing."""
+    return Template(text, [], Branch(None, 0, len(text)), jinja=False)
 
 
 def read_template(text: str) -> Template:
