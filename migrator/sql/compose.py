@@ -86,7 +86,14 @@ class _Composer:
         binding, demands = shape(text)
         if text == OPERAND:
             binding = self._binding(kept[0])
-        texts = _cased(text, self._is_upper(rewrite)).split(OPERAND)
+        upper = self._is_upper(rewrite)
+        if (
+            upper
+            and text.isidentifier()
+            and self.query.tokens.words[rewrite.target.last + 1] == "("
+        ):
+            text = text.upper()  # A function's new name.
+        texts = _cased(text, upper).split(OPERAND)
         parts = []
         for index, piece in enumerate(texts):
             lead, trail = layout.get(index, (None, None))

@@ -70,7 +70,7 @@ class Inference:
             case "||":
                 return _joined(node.left.type, node.right.type)
             case "case":
-                return common(value.type for value in case_results(node))
+                return common(value.type for value in case_results(node))._replace(literal=False)
             case "field":
                 return node.left.type.field(node.name)
             case "subscript":
