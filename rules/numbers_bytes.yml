@@ -1,12 +1,19 @@
 - rule: bytes-as-text
-  forms:
-    - rename: {FROM_HEX: unhex, FROM_BASE64: unbase64, TO_BASE64: base64}
+  rename: {FROM_HEX: unhex, FROM_BASE64: unbase64, TO_BASE64: base64}
   why: These have other names there.
   source: sql_functions/scalar_functions/string_functions/base64.md
   examples:
     - >-
       SELECT FROM_HEX('00fF') AS a, FROM_HEX('abc') AS b, FROM_BASE64('/+A=') AS c,
       FROM_BASE64('YQ') AS d, TO_BASE64(SHA512('a')) AS e
+
+- rule: code-points-as-bytes
+  match: CODE_POINTS_TO_BYTES(:codes)
+  write: >-
+    if(exists(:codes, @code -> @code is null), null, unhex(array_join(transform(:codes, @code -> lpad(hex(@code), 2, '0')), '')))
+  why: The Lakehouse makes bytes only from text, so they go through hexadecimal.
+  examples:
+    - SELECT CODE_POINTS_TO_BYTES([0, 65, 255]) AS a, CODE_POINTS_TO_BYTES([1, NULL]) AS b
 
 - rule: invalid-utf8
   match: SAFE_CONVERT_BYTES_TO_STRING(:bytes)

@@ -12,7 +12,7 @@ _EXACT = ("INT64", "NUMERIC", "BIGNUMERIC")
 # A float with no more decimals than this is taken to fit in 15 digits.
 _FEW_DECIMALS = 6
 _ZEROS = r"\.0*$|(\.\d*[1-9])0+$"
-_FLOAT_ZEROS = r"(?:\.0*|(\.\d*[1-9])0*)(e|$)"
+_FLOAT_ZEROS = r"(?:\.0*|(\.\d*[1-9])0*)(e|$)|inity"
 
 
 def as_text(node: Node) -> str:
@@ -131,5 +131,5 @@ def _digits(value: str, pattern: str) -> str:
 
 def _float(value: str) -> str:
     """BigQuery writes 15 digits if they read back as the same number, and otherwise 17."""
-    pattern = f"if(double(format_string('%.15g', {value} + 0D)) = {value}, '%.15g', '%.17g')"
-    return f"nullif(replace(lower({_digits(value, pattern)}), 'inity', ''), 'null')"
+    pattern = f"if(double(format_string('%.15g', {value})) = {value}, '%.15g', '%.17g')"
+    return f"nullif(lower({_digits(value, pattern)}), 'null')"

@@ -7,13 +7,21 @@ from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, renamed, re
 from migrator.sql.rules.numbers.origins import decimals, origins
 from migrator.sql.rules.text_forms import special_text, text_outcome
 from migrator.sql.type_names import write_type
-from migrator.sql.types import DAYS, NUMBERS, Type
+from migrator.sql.types import DAYS, NUMBERS, TEXTS, Type
 
 ON = "CAST SAFE_CAST"
 _SOURCE = "datatype-conversion.md"
 _FRACTIONAL = ("FLOAT64", "NUMERIC", "BIGNUMERIC")
 # These macros render the Lakehouse's name once the project is converted.
-_TYPE_MACRO = re.compile(r"\btype_[a-z]+\s*\(")
+_DBT_TYPE = re.compile(r"(dbt(_utils)?\.)?type_(string|int|bigint|float|numeric|boolean)\s*\(")
+_TYPE_MACRO = re.compile(r"[\w.]*type\w*\s*\(")
+_OWNED_ELSEWHERE = DAYS | {"TIME", "INTERVAL"}
+# For each FORMAT of bytes: how to write them as text, and how to read that back.
+_ENCODINGS = {
+    **dict.fromkeys(("HEX", "BASE16"), ("lower(hex({}))", "unhex({})")),
+    "BASE64": ("base64({})", "unbase64({})"),
+    **dict.fromkeys(("UTF-8", "UTF8", "ASCII"), ("string({})", "binary({})")),
+}
 _HEX = re.compile(r"(?i)\s*0x")
 _UNSIGNED_TEXT = ("FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIME", "FORMAT_TIMESTAMP")
 
@@ -29,19 +37,23 @@ def retyped(call: Call, value: str | None = None) -> Outcome:
     assert name
     if written is None:
         return manual(f"The Lakehouse has no type for {name.text}.")
-    changes: list[Change] = [renamed(call, "try_cast")] * (call.function == "SAFE_CAST")
+    changes = _safely(call)
     if value is not None:
         changes.append((call.args[0], value))
     spelled = (query.rendering(name) or "") if name.tags else name.text
     is_right = "".join(spelled.lower().split()) == "".join(written.lower().split())
     if not name.tags:
         changes += [] if is_right else [(name, written)]
-    elif not (is_right or written == "varchar" or _TYPE_MACRO.search(name.text)):
+    elif not (is_right or written == "varchar" or _DBT_TYPE.match(name.tags[0].code)):
         if name.tags[0].code not in query.assumed:
             query.wondered.append(name.tags[0])
             return manual(f"Jinja gives BigQuery's name for this type. Make it give {written}.")
         changes.append((name, written))
     return rewrite(*changes) if changes else SAME
+
+
+def _safely(call: Call) -> list[Change]:
+    return [renamed(call, "try_cast")] if call.function == "SAFE_CAST" else []
 
 
 def _doubted(outcome: Outcome, message: str, untyped: Node | None = None) -> Outcome:
@@ -75,7 +87,11 @@ def cast_to_text(call: Call) -> Answer:
         return None
     value = call.args[0]
     if text := special_text(value):
-        return text_outcome([value], text)
+        # A type that Jinja writes must stay, so the cast does too.
+        name = call.type_name
+        return text_outcome(
+            [value], *(retyped(call, text).changes if name and name.tags else [text])
+        )
     if call.function == "SAFE_CAST" and value.type.kind == "BYTES":
         string = call.query.context.settings.string_type
         return f"if(is_utf8(cast({value} as {string})), cast({value} as {string}), null)"
@@ -209,12 +225,35 @@ def cast_type_name(call: Call) -> Answer:
     if not name or call.args[1:] or type_.kind in _OWNED_ELSEWHERE:
         return None
     if type_.kind is None and name.tags:
-        return manual("Jinja gives this type, so its name and its rounding could not be converted.")
+        if not _TYPE_MACRO.match(name.tags[0].code):
+            return manual("Jinja gives this type, so its name could not be converted.")
+        message = "A macro gives this type. It must give the Lakehouse's name, and no cast rounds."
+        return review(message, *_safely(call))
     outcome, loss = retyped(call), _loss(type_)
     return _doubted(outcome, loss) if loss else outcome
 
 
-_OWNED_ELSEWHERE = DAYS | {"TIME", "INTERVAL"}
+@rule(
+    "cast-with-format",
+    on=ON,
+    why="The Lakehouse's cast takes no FORMAT, so a function does the encoding.",
+    advice="Write a number with format_string, such as format_string('%,.2f', x).",
+    examples=[
+        "SELECT CAST(FROM_HEX('c3a9') AS STRING FORMAT 'HEX') AS a, CAST(FROM_HEX('c3a9') AS "
+        "STRING FORMAT 'base64') AS b, CAST('00ff' AS BYTES FORMAT 'BASE16') AS c, "
+        "CAST('é' AS BYTES FORMAT 'UTF-8') AS d",
+        "SELECT CAST(1234.5 AS STRING FORMAT '9,999.99') AS a",
+    ],
+)
+def cast_with_format(call: Call) -> Answer:
+    kind = call.written_type.kind
+    if kind not in TEXTS or not call.args[1:]:
+        return None
+    value, name = call.args[0], (call.args[1].string or "").upper()
+    if name in _ENCODINGS:
+        return _ENCODINGS[name][kind == "BYTES"].format(value)
+    is_mine = kind == "BYTES" or value.type.only(*NUMBERS, "BYTES")
+    return manual(f"The Lakehouse has nothing for FORMAT {call.args[1].text}.") if is_mine else None
 
 
 def _loss(type_: Type) -> str:

@@ -1,12 +1,12 @@
 """Literals such as 1.5, which are FLOAT64 on BigQuery and DECIMAL on the Lakehouse."""
 
 import re
+from functools import lru_cache
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, review, rule
-from migrator.sql.rules.numbers.origins import CASTS, ROUNDING, choices, column_of_union
+from migrator.sql.rules.numbers.origins import ROUNDING, choices, column_of_union
 from migrator.sql.selects import Select, branches
-from migrator.sql.types import NUMBERS
 from migrator.sql.uses import COMPARISONS
 
 _FRACTION = re.compile(r"\d*\.\d*")
@@ -37,78 +37,70 @@ def float_literal(node: Node) -> Answer:
         return None
     double = f"{word}0D" if word[-1] == "." else f"{word}D"
     value, peers = _meeting(node)
-    open_types = [peer for peer in peers if peer.type.kinds and not peer.type.only("INT64")]
-    if any(not p.type.may("INT64") for p in open_types):
+    open_types = [p for p in peers if not (p.type.literal or p.type.only("INT64"))]
+    if any(not peer.type.may("INT64") for peer in open_types):
         return None  # Beside a float it becomes one, and beside a NUMERIC BigQuery made it one.
     if not open_types:
-        return double if _type_matters(node, value) else None
-    if not _divides(value):
+        return double if peers or _is_kept(value) else None
+    quotient = _quotient(value)
+    if quotient is None:
         return None
     if whole := _WHOLE.fullmatch(word):
         return whole[1]  # Integers divide to a double, so this is right beside any type.
-    if value.kind == "*":
-        return None  # A decimal product has digits enough.
+    if value is not quotient and quotient.operands[1:] and quotient.right.kind != "number":
+        return None  # A wide divisor gives the quotient digits enough.
     message = "If the other operand is a NUMERIC, the result is now a double."
     return review(message, double, untyped=open_types[0])
 
 
 def _meeting(node: Node) -> tuple[Node, list[Node]]:
-    """Climb to where a literal first meets values that are not float literals, and give them."""
-    while (parent := node.parent) is not None:
-        if isinstance(parent, Select):
-            return node, _others(_union_peers(node, parent), node)
-        combines = parent.kind in _OPERATORS or parent.call(*_COMBINING) is parent
-        members = parent.operands if combines else choices(parent)
-        if node not in members:
-            break
-        if peers := _others(members, node):
-            return parent, peers
-        node = parent
-    return node, []
-
-
-def _others(members: list[Node], node: Node) -> list[Node]:
-    return [m for m in members if m is not node and not _is_constant(m)]
-
-
-def _is_constant(node: Node) -> bool:
-    node = node.bare
-    if node.kind == "negative" or node.kind in _OPERATORS:
-        return node.last - node.first < 20 and all(map(_is_constant, node.operands))
-    return node.kind in ("number", "null") or node.type.literal
+    """Give the expression in which a literal meets other values, and those values."""
+    parent = node.parent
+    while parent and parent.kind in ("parentheses", "negative", "alias"):
+        node, parent = parent, parent.parent
+    if isinstance(parent, Select):
+        return node, _union_peers(node, parent)
+    if parent is None:
+        return node, []
+    combines = parent.kind in _OPERATORS or parent.call(*_COMBINING)
+    members = parent.operands if combines else choices(parent)
+    return (parent, [m for m in members if m is not node]) if node in members else (node, [])
 
 
 def _union_peers(item: Node, select: Select) -> list[Node]:
     top: Node = select
-    while top.parent and top.parent.kind == "union":
+    while top.parent and top.parent.kind in ("union", "subquery"):
         top = top.parent
-    if top is select or item not in select.items:
+    if top.kind == "select" or item not in select.items:
         return []
-    # The first and last sides are enough to show the column's type, however long the union.
-    sides = [branches(top.left if top.left.kind != "union" else top)[0], *branches(top.right)]
-    return column_of_union(sides, select.items.index(item))
+    return _one_of_each_type(top, select.items.index(item))
 
 
-def _type_matters(literal: Node, value: Node) -> bool:
-    """Say whether a value that takes its type from a literal is stored, or computed with."""
+@lru_cache(maxsize=32)
+def _one_of_each_type(union: Node, position: int) -> list[Node]:
+    """Remembered, since a table written as a union asks this once for each row."""
+    return list({item.type: item for item in column_of_union(branches(union), position)}.values())
+
+
+def _is_kept(value: Node) -> bool:
+    """Say whether a literal that stands alone is stored, or computed with in its own type."""
     parent = value.parent
-    if value.kind in _OPERATORS or isinstance(value, Call) or value.kind == "case" or not parent:
+    if parent is None:
+        return False
+    if value.bare.kind not in ("number", "negative"):
         return True
-    if isinstance(parent, Call):
-        is_cast_to_exact = parent.function in CASTS
-        return not is_cast_to_exact and parent.function in _TYPE_KEEPING
     if isinstance(parent, Select):
-        return value in parent.items
+        return value in parent.items and parent.placed
     if parent.kind == "tuple":
         return not (parent.parent and parent.parent.kind in COMPARISONS)
-    return parent.kind in _OPERATORS or (value is not literal and parent.kind not in COMPARISONS)
+    return isinstance(parent, Call) and parent.function in _TYPE_KEEPING
 
 
-def _divides(value: Node) -> bool:
-    """Say whether a value is a quotient, or a product on its way into one."""
+def _quotient(value: Node) -> Node | None:
+    """Give the division or average that a value is, or goes into."""
     node: Node | None = value
-    while node and node.kind in ("*", "parentheses"):
+    while node and node.kind != "/" and not node.call("SAFE_DIVIDE", "AVG"):
+        if node is not value and node.kind not in ("*", "+", "-", "parentheses"):
+            return None
         node = node.parent
-    return bool(node and (node.kind == "/" or node.call("SAFE_DIVIDE"))) and value.type.may(
-        *NUMBERS
-    )
+    return node and node.bare

@@ -31,7 +31,7 @@ def _digits(literal: Node) -> int:
     examples=["SELECT 0xFF AS a, -0x10 AS b, 0x7FFFFFFF + 1 AS c, 0x7FFFFFFFFFFFFFFF AS d"],
 )
 def hex_literal(node: Node) -> Answer:
-    return widened(node) if node.words[0].startswith("0X") else None
+    return str(_digits(node)) if node.words[0].startswith("0X") else None
 
 
 @rule(
@@ -76,7 +76,7 @@ def _own_bound(node: Node, depth: int) -> int | None:
     if node.kind in _OPERATORS:
         return _reach(node, depth)
     if node.kind == "number":
-        return node.integer
+        return _digits(node) if node.type.only("INT64") else None
     if isinstance(node, Call):
         if node.function == "EXTRACT" and node.type.only("INT64"):
             part = node.args[0].word or ""
