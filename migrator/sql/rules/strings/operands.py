@@ -43,3 +43,9 @@ def plus(node: Node, amount: int) -> str:
     if node.integer is not None:
         return str(node.integer + amount)
     return f"{node} {'+' if amount > 0 else '-'} {abs(amount)}"
+
+
+def null_with_any(values: list[Node], result: str) -> str:
+    """Make a result NULL when any of some values is."""
+    tests = [f"{value} is null" for value in values if value.kind != "string" and not value.integer]
+    return f"if({' or '.join(dict.fromkeys(tests))}, null, {result})" if tests else result

@@ -5,9 +5,9 @@ import re
 from migrator.sql.literals import legible
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, Change, manual, review, rewrite, rule
-from migrator.sql.rules.strings.operands import plus, refusal
+from migrator.sql.rules.strings.operands import null_with_any, plus, refusal
 from migrator.sql.rules.strings.re2 import Pattern, atoms, read_pattern
-from migrator.sql.rules.strings.slices import PAGES, null_with_any
+from migrator.sql.rules.strings.slices import PAGES
 from migrator.sql.rules.strings.spelling import is_raw, tags_avoid, written
 
 # Finds a capturing group in a pattern, at run time.

@@ -3,12 +3,13 @@
 import re
 
 from migrator.sql.literals import legible
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Call
 from migrator.sql.rule import SAME, Answer, renamed, rewrite, rule
 from migrator.sql.rules.strings.operands import (
     is_bytes,
     never_negative,
     null_if_negative,
+    null_with_any,
     plus,
     refusal,
 )
@@ -149,12 +150,6 @@ def _nth_place(call: Call) -> str:
     places = f"filter(sequence(1, length({text}) + 1), {found})"
     result = f"coalesce(try_element_at({places}, cast({nth_text} as int)), 0)"
     return null_with_any(call.args, result)
-
-
-def null_with_any(values: list[Node], result: str) -> str:
-    """Make a result NULL when any of some values is."""
-    tests = [f"{value} is null" for value in values if value.kind != "string" and not value.integer]
-    return f"if({' or '.join(dict.fromkeys(tests))}, null, {result})" if tests else result
 
 
 @rule(
