@@ -1,18 +1,16 @@
 """The two steps that migrate a repository's dbt projects: reading them, and rewriting them."""
 
 from migrator.changes.draft import Draft
-from migrator.changes.findings import REVIEW, Rule
 from migrator.dbt.catalog import Catalog, read_catalog, read_catalog_file
 from migrator.dbt.configs import rewrite_configs
 from migrator.dbt.layout import is_own, join
 from migrator.dbt.naming.names import Names
 from migrator.dbt.naming.survey import map_names
-from migrator.dbt.new_profile import profile_name, write_profile
+from migrator.dbt.new_profile import write_profile
 from migrator.dbt.overrides import write_overrides
 from migrator.dbt.profiles import (
     WORKSPACE,
     ProfileFile,
-    is_bigquery,
     next_steps,
     read_profiles,
     rewrite_profiles,
@@ -22,6 +20,7 @@ from migrator.dbt.reading import find_projects, read_resources
 from migrator.dbt.seeds.rewrite import rewrite_seeds
 from migrator.dbt.sql_files.rewrite import rewrite_sql_files
 from migrator.dbt.sql_files.world import Library
+from migrator.dbt.warehouses import bigquery_projects
 from migrator.dbt.yaml_rules.across_files import check_resources
 from migrator.dbt.yaml_rules.check import check_yaml
 from migrator.dbt.yaml_rules.embedded_sql import convert_sites
@@ -29,20 +28,13 @@ from migrator.dbt.yaml_rules.project_file import rewrite_project_file
 from migrator.dbt.yaml_text import collector_paused, read_yaml
 from migrator.options import Options
 
-OTHER_WAREHOUSE = Rule(
-    "project-of-another-warehouse",
-    why="This project's profile has no BigQuery output, while others in the repository do, so it "
-    "is left as it is.",
-    advice="If it does run on BigQuery, convert its folder on its own.",
-)
-
 
 def read_projects(draft: Draft, options: Options) -> list[Project]:
     given = read_catalog_file(options.catalog) if options.catalog else None
     with collector_paused():
         projects = find_projects(draft, options.settings)
         profiles = _read_profiles(draft, projects)
-        projects = _on_bigquery(draft, projects, profiles)
+        projects = bigquery_projects(draft, projects, profiles)
         names = map_names(draft, projects, profiles, options.settings) if projects else Names()
         for project in projects:
             project.names = names
@@ -59,24 +51,6 @@ def _read_profiles(draft: Draft, projects: list[Project]) -> list[ProfileFile]:
     generated = [folder for project in projects for folder in project.generated]
     candidates = [path for path in draft.files.paths if "rofile" in path and projects]
     return read_profiles(draft, [path for path in candidates if is_own(path, generated)])
-
-
-def _on_bigquery(draft: Draft, projects: list[Project], files: list[ProfileFile]) -> list[Project]:
-    """Find each project's profile, and leave out the projects that never ran on BigQuery."""
-    foreign = []
-    for project in projects:
-        name, own = profile_name(project), join(project.root, "profiles.yml")
-        defining = [file for file in files if name in file.root]
-        project.profiles = [file.path for file in defining if file.path.endswith("profiles.yml")]
-        nearest = [file for file in defining if file.path == own] or defining
-        outputs = [output for file in nearest for output in file.outputs(name)]
-        if outputs and not any(map(is_bigquery, outputs)) and not project.used_by:
-            foreign.append(project)
-    if all(project in foreign or project.used_by for project in projects):
-        return projects
-    for project in foreign:
-        draft.patch(project.path).note(OTHER_WAREHOUSE, 0, REVIEW)
-    return [project for project in projects if project not in foreign]
 
 
 def _own_catalog(draft: Draft, project: Project) -> Catalog:

@@ -109,6 +109,10 @@ def test_a_project_of_another_warehouse_is_left_out():
     ours = {"a/dbt_project.yml": "name: a\nprofile: shop", "a/profiles.yml": profile("p-1")}
     assert [project.name for project in Repository(other | ours).projects] == ["a"]
     assert [project.name for project in Repository(other).projects] == ["b"]
+    migrated = {
+        "c/dbt_project.yml": "name: c\nprofile: shop\nmodels: {materialized: dynamic_table}"
+    }
+    assert [project.name for project in Repository(migrated | ours).projects] == ["a"]
 
 
 def test_documented_columns_with_nested_fields():

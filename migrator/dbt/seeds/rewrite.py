@@ -20,6 +20,7 @@ from migrator.dbt.seeds.short_years import (
 )
 from migrator.dbt.yaml_rules.columns import rewrite_type
 from migrator.dbt.yaml_text import read_yaml, set_value
+from migrator.sql.convert import check_template
 
 Place = tuple[str, int, str]  # A `column_types` by its file and offset, and a column in it.
 
@@ -142,7 +143,7 @@ def _parse_for_readers(
     inlined = any(reader.name in project.dynamic_tables for reader in readers)
     config = f"{{{{ config(materialized='{'ephemeral' if inlined else 'view'}') }}}}\n\n"
     query = parsing_query(f"{{{{ ref('{seed.name}') }}}}", types, formats, project.context())
-    draft.create(path, config + query, SHORT_YEAR)
+    check_template(draft.create(path, config + query, SHORT_YEAR))
     draft.graph[path] = [seed.path]
     for reader_path in dict.fromkeys(reader.path for reader in readers):
         patch = draft.patch(reader_path)
