@@ -11,17 +11,15 @@ from clickzetta.client import Client
 from dbt.adapters.clickzetta import ClickZettaConnectionManager
 from dbt.cli.main import dbtRunner
 
-from migrator.dbt.yaml_text import read_yaml
-
 Table = tuple[Sequence[str], Sequence[Sequence[Any]]]  # Column names, and rows.
 NOTHING: Table = ((), ())
 
 # Each node gets a new connection, so none can lean on a setting that another left behind.
 PROFILE = """\
-{}:
+recorded:
   target: recorded
   outputs:
-    recorded: {{type: clickzetta, workspace: ws, schema: main, reuse_connections: false}}
+    recorded: {type: clickzetta, workspace: ws, schema: main, reuse_connections: false}
 """
 KIND = r"(table|view|dynamic table|materialized view)"
 TABLE_COLUMNS = "schema_name table_name is_view is_materialized_view is_external is_dynamic"
@@ -48,8 +46,7 @@ class Recorder:
         """Run a dbt command and give its result. `statements` then holds what it sent."""
         profiles = project / "target" / "recorded"
         profiles.mkdir(parents=True, exist_ok=True)
-        name = read_yaml((project / "dbt_project.yml").read_text("utf-8-sig"))["profile"].text
-        (profiles / "profiles.yml").write_text(PROFILE.format(name))
+        (profiles / "profiles.yml").write_text(PROFILE)
         places = ["--project-dir", str(project), "--profiles-dir", str(profiles)]
         quiet = ["--log-level", "error", "--log-level-file", "none", "--no-version-check"]
         self.statements = []
@@ -57,7 +54,7 @@ class Recorder:
             mock.patch.dict(os.environ, DO_NOT_TRACK="1", DBT_SEND_ANONYMOUS_USAGE_STATS="false"),
             mock.patch.object(ClickZettaConnectionManager, "open", staticmethod(self._open)),
         ):
-            outcome = dbtRunner().invoke([*arguments, *places, *quiet])
+            outcome = dbtRunner().invoke([*arguments, "--profile", "recorded", *places, *quiet])
         results = getattr(outcome.result, "results", [])
         assert outcome.success == succeeds, outcome.exception or [r.message for r in results]
         return outcome.result

@@ -8,7 +8,7 @@ from migrator.changes.findings import CONVERTED, MANUAL, Rule
 from migrator.changes.patch import Patch
 from migrator.dbt.configs.entries import Block, Entry, Text, converted
 from migrator.dbt.configs.keys import GRANTS
-from migrator.dbt.overrides.statements import code_only, split
+from migrator.dbt.overrides.statements import code_only, is_script, split
 from migrator.sql.context import Context
 from migrator.sql.convert import convert_template
 
@@ -67,7 +67,7 @@ def _rewrite(block: Block, entry: Entry, text: Text, first: Sequence[str], rule:
     patch, convert = block.patch, partial(_convert, context=block.context)
     statements = split(text.value)
     splits = len(statements) > 1 and text.can_be_list and "{%" not in text.value
-    if len(statements) > 1 and not splits and entry.key not in NODE_HOOKS:
+    if entry.key not in NODE_HOOKS and not splits and is_script(text.value):
         # A node's hooks go through the generated `statement`, which splits them as they run.
         patch.note(SCRIPT, text.offset, MANUAL, "Only this hook's first statement will run.")
     if not splits and not first:

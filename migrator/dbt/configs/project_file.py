@@ -11,7 +11,7 @@ from migrator.dbt.configs.in_yaml import yaml_block
 from migrator.dbt.configs.keys import TEST_SQL
 from migrator.dbt.configs.packages import rewrite_dispatch
 from migrator.dbt.configs.rewriter import Rewriter
-from migrator.dbt.overrides.statements import PIN, statement_spans
+from migrator.dbt.overrides.statements import PIN, is_script
 from migrator.dbt.resources import Kind, config_key
 from migrator.dbt.yaml_text import Node, add_entry, dump, read_yaml
 
@@ -104,6 +104,4 @@ def _rewrite_run_hooks(rewriter: Rewriter, patch: Patch, root: Node) -> None:
 
 
 def _writes_script(body: str) -> bool:
-    if re.search(r"\b(?:run_query|statement)\s*\(", body):
-        return False
-    return len(statement_spans(body)) > 1 or bool(re.search(r"(?s)\bfor\b.*;.*endfor", body))
+    return is_script(body) and not re.search(r"\b(?:run_query|statement)\s*\(", body)

@@ -136,11 +136,7 @@ def _dictionaries(patch: Patch, start: int, end: int, name: str, context: Contex
 def _rewrite_body(rewriter: Rewriter, nodes: list[Resource], context: Context) -> None:
     draft, node = rewriter.draft, nodes[0]
     text = draft.files.text(node.path)
-    headers = (
-        filter(None, (each.config.get("sql_header") for each in nodes))
-        if rewriter.functions
-        else ()
-    )
+    headers = [s for each in nodes for s in each.settings if s.key == "sql_header"]
     functions = {f for s in headers for f in rewriter.functions.get((s.path, s.offset), ())}
     if "set_sql_header" in text:
         functions |= rewrite_header_blocks(draft.patch(node.path), context, node.kind == "macro")

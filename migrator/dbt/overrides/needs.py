@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from migrator.dbt.overrides.library import library
-from migrator.dbt.overrides.statements import statement_spans
 from migrator.dbt.overrides.survey import Survey
 
 _SPINE = "dateadd datediff statement"
@@ -93,5 +92,5 @@ def _hooks_may_run_scripts(survey: Survey) -> bool:
     hooks = {repr(s.value) if s.known else "" for s in settings if s.key.endswith("_hook")}
     if any(";" in hook and ("{%" in hook or "'sql'" in hook) for hook in hooks):
         return True
-    built = any(not hook or "(" in "".join(_TAG.findall(hook)) for hook in hooks)
-    return built and (len(statement_spans(survey.macros)) > 1 or "" in hooks)
+    built = any("(" in "".join(_TAG.findall(hook)) for hook in hooks)
+    return "" in hooks or (";" in survey.macros and (built or "_hook" in survey.macros))

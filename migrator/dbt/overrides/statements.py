@@ -36,6 +36,12 @@ def statement_spans(template: str) -> list[tuple[int, int]]:
     return spans
 
 
+def is_script(template: str) -> bool:
+    """Tell whether a text may render as several statements, as one in a loop does."""
+    ends = (match.start() for match in re.finditer(";", code_only(template)))
+    return len(statement_spans(template)) > 1 or any("endfor" in template[end:] for end in ends)
+
+
 def split(template: str) -> list[str]:
     """Give the statements. What follows the last `;` stays with the last of them."""
     spans = statement_spans(template)

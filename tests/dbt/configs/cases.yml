@@ -336,6 +336,18 @@ the search order and the run's hooks:
       +pre-hook: set cz.sql.timezone = UTC
       +tags: a
   open: [12 manual multi-statement-hook]
+a loop in the run's hooks:
+  path: dbt_project.yml
+  before: |
+    name: shop
+    on-run-start: "{% for s in schemas %}select 1;{% endfor %}"
+    models:
+  after: |
+    name: shop
+    on-run-start: "{% for s in schemas %}select 1;{% endfor %}"
+    models:
+      +pre-hook: set cz.sql.timezone = UTC
+  open: [2 manual multi-statement-hook]
 properties, with a shared anchor:
   path: models/schema.yaml
   beside: {models/n.sql: select 2}

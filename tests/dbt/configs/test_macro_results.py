@@ -139,6 +139,7 @@ GROUPS = {
         shim("quantile('f', 0.25, none)", "percentile_cont(f, 0.25) over ()"),
     ],
     "width_bucket": [
+        shim("width_bucket('n', 0, 10, 4)", "if(n = -100, 1, 0) + ceil(cast(n as float64) / 2.5)"),
         shim(
             "width_bucket('nullif(i, 1)', 0, 10, 4)",
             "if(mod(i, 5) = 0, 1, 0) + least(ceil(nullif(i, 1) / 2.5), 5)",

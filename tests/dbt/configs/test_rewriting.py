@@ -67,6 +67,13 @@ def test_a_plain_project_gets_only_the_pin():
         ({"models/m.sql": "{{ dbt_utils.date_spine('day', a, b) }}"}, "clickzetta__dateadd"),
         ({"models/m.sql": "{{ dbt_date.week_end('d') }}"}, "clickzetta__last_day"),
         ({"models/m.sql": "{% do run_query('a') %}"}, "statement"),
+        (
+            {
+                "models/m.sql": "{{ config(post_hook='{{ each() }}') }}",
+                "macros/each.sql": "{% macro each() %}{{ all | join(';') }}{% endmacro %}",
+            },
+            "statement",
+        ),
         ({"models/m.sql": "{{ config(post_hook=var('hook')) }}"}, "statement"),
         (
             {"models/s.yml": "# - dbt_expectations.expect_it_to_match_regex"},

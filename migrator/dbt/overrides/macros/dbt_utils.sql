@@ -36,5 +36,5 @@
     {%- set width = 'cast((' ~ max_value ~ ' - ' ~ min_value ~ ') / ' ~ num_buckets ~ ' as double)' -%}
     {%- set on_edge = 'cast(' ~ expr ~ ' as decimal(38,9)) % cast(' ~ width ~ ' as decimal(38,9)) = 0' -%}
     (case when {{ on_edge }} then 1 when not ({{ on_edge }}) then 0 end
-        + least(ceil(({{ expr }} - {{ min_value }}) / {{ width }}), {{ num_buckets }} + 1))
+        + least(ceil((cast({{ expr }} as double) - {{ min_value }}) / {{ width }}), {{ num_buckets }} + 1))
 {%- endmacro %}
