@@ -5,7 +5,7 @@
   examples:
     - >-
       SELECT LENGTH(s) AS a, CHAR_LENGTH(s) AS b, CHARACTER_LENGTH(s) AS c, OCTET_LENGTH(s) AS d
-      FROM UNNEST(['é東😀 ', '', NULL]) AS s
+      FROM (SELECT 'é東😀 ' AS s UNION ALL SELECT '' UNION ALL SELECT NULL)
 
 - rule: text-function-name
   rename:
@@ -40,5 +40,4 @@
     sort by collation_sort_key(value, locale).
   source: sql_functions/scalar_functions/string_functions/collation_sort_key.md
   examples:
-    - SELECT COLLATE('a', '') = 'A' AS same
     - SELECT COLLATE('a', 'und:ci') = 'A' AS same

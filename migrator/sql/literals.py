@@ -63,7 +63,8 @@ def legible(text: str, mark: str = "'") -> str:
     """Write a text value, with `char(n)` for each invisible character that has no escape."""
     parts: list[str] = []
     for visible, run in groupby(text, lambda char: char.isprintable() or char in _WRITTEN):
-        parts += [quote("".join(run), mark)] if visible else [f"char({ord(c)})" for c in run]
+        chars = "".join(run)
+        parts += [quote(chars, mark)] if visible else [f"char({ord(char)})" for char in chars]
     return f"concat({', '.join(parts)})" if parts[1:] else "".join(parts) or mark * 2
 
 

@@ -127,8 +127,9 @@ def _integer(specifier: _Specifier, value: Node) -> str | None:
     advice="Build the text with concat, lpad and format_string, which follows java.util.Formatter.",
     source="sql_functions/scalar_functions/string_functions/format_string.md",
     examples=[
-        """SELECT FORMAT('%s has %d%%', s, n) AS a, FORMAT("%'d|%05i|%-+4d|%x|%04X", n, n, n, n, n)"""
-        " AS b, FORMAT('%5s|%-5.2s', s, s) AS c, FORMAT('%t %T %t', s, n, 2.0) AS d"
+        """SELECT FORMAT('%s has %d%%', s, n) AS a,"""
+        """ FORMAT("%'d|%05i|%-+4d|%x|%04X", n, n, n, n, n) AS b,"""
+        " FORMAT('%5s|%-5.2s', s, s) AS c, FORMAT('%t %T %t', s, n, 2.0) AS d"
         " FROM UNNEST(['éab', NULL]) AS s CROSS JOIN UNNEST([1234567, -26, NULL]) AS n",
         """SELECT FORMAT('%.2f', f) AS a, FORMAT("%'10.0f|%f", f, f) AS b,"""
         " FORMAT('%.2f|%+.1f', NUMERIC '2.665', NUMERIC '0.25') AS c"

@@ -73,7 +73,9 @@ class Place(NamedTuple):
 
     @property
     def elements(self) -> str:
-        return f"try_cast({self.json} as array<json>)"
+        is_text = self.path.is_root and not self.is_json
+        array = f"parse_json({self.array_text})" if is_text else self.json
+        return f"try_cast({array} as array<json>)"
 
     def typed(self, type_name: str) -> str:
         return f"json_extract_{type_name}({self._json}, {self.path.sql})"

@@ -71,7 +71,7 @@ def _only_looked_into(array: Call) -> bool:
 
 def _is_looked_into(element: Node) -> bool:
     user = _user(element)
-    call = user and user.call(*_READERS)
+    call = user.call(*_READERS) if user else None
     return bool(call and call.args[1:] and call.args[1].string != "$")
 
 

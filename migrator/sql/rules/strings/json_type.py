@@ -14,6 +14,10 @@ from migrator.sql.selects import Select
 from migrator.sql.signatures import RESULTS
 
 _MAKERS = frozenset({"JSON", *(name for name, result in RESULTS.items() if result == "JSON")})
+# With one argument, these nearly always take a value of the JSON type.
+_CONVERTERS = frozenset(
+    "BOOL FLOAT64 INT64 JSON_TYPE JSON_VALUE LAX_BOOL LAX_FLOAT64 LAX_INT64 LAX_STRING".split()
+)
 _NUMBERS = "'JSON_INTEGER', 'JSON_DOUBLE'"
 _VALUES = (
     """FROM UNNEST(['1', '-2.5', '0', '3.0', '"4.5"', '"1e2"', '"TRUE"', '"x"', 'false', 'null',"""
@@ -70,32 +74,53 @@ def json_access(access: Node) -> Answer:
     ],
 )
 def json_column_field(query: Query) -> Iterator[Outcome]:
-    if not _may_hold_json(query):
+    if _may_hold_json(query):
+        trees = (statement.body.tree for statement in query.statements if statement.body)
+        columns = (query.node(found) for tree in trees for found in tree.find_all(exp.Column))
+    else:
+        columns = _converted_columns(query)
+    for column in columns:
+        if column.placed and "." in column.words and (outcome := _column_field(column)):
+            yield outcome
+
+
+def _converted_columns(query: Query) -> Iterator[Node]:
+    """Give the dotted names that may start a converter's argument, without a walk of the tree."""
+    words = query.tokens.words
+    if _CONVERTERS.isdisjoint(words):
         return
-    trees = (statement.body.tree for statement in query.statements if statement.body)
-    for tree in (column for tree in trees for column in tree.find_all(exp.Column)):
-        column = query.node(tree)
-        if column.placed and "." in column.words and (keys := _json_keys(column)):
-            steps = [key_step(key) for key in keys]
-            if None in steps:
-                yield manual("The Lakehouse's paths cannot name this key.", at=column)
-                continue
-            document = query.span(column.first, column.last - 2 * len(keys))
-            text = f"json_extract({document}, {path_of('$' + ''.join(map(str, steps))).sql})"
-            yield rewrite((column, _named(column, text)), at=column)
+    starts = (i + 2 for i, word in enumerate(words) if word in _CONVERTERS and words[i + 1] == "(")
+    for name in dict.fromkeys(words[start] for start in starts if words[start + 1] == "."):
+        yield from query.columns(name)
 
 
-def _json_keys(column: Node) -> list[str]:
-    """Give the last parts of a dotted name that lie inside a JSON value."""
+def _is_converted(column: Node) -> bool:
+    """Say whether a value, or a part of it, is the only argument of a converter."""
+    node = column
+    while node.parent and node.parent.kind in ("field", "subscript") and node.parent.left is node:
+        node = node.parent
+    call = node.parent.call(*_CONVERTERS) if node.parent else None
+    return call is not None and call.args == [node]
+
+
+def _column_field(column: Node) -> Outcome | None:
     reference = column.query.scope.reference(column)
     if reference is None or not reference.fields:
-        return []
-    type_ = reference.column.type()
-    for index, name in enumerate(reference.fields):
-        if type_.kind == "JSON":
-            return column.parts[index - len(reference.fields) :]
-        type_ = type_.field(name)
-    return []
+        return None
+    type_, keys = reference.column.type(), column.parts[-len(reference.fields) :]
+    while keys and type_.kind == "STRUCT":
+        type_, keys = type_.field(keys[0]), keys[1:]
+    if not keys or not (type_.kind == "JSON" or (type_.may("JSON") and _is_converted(column))):
+        return None
+    steps = [step for key in keys if (step := key_step(key))]
+    if len(steps) < len(keys) or column.tags:
+        return manual("The Lakehouse's paths cannot name this key.", at=column)
+    document = column.query.span(column.first, column.last - 2 * len(keys))
+    text = _named(column, f"json_extract({document}, {path_of('$' + ''.join(steps)).sql})")
+    if type_.kind == "JSON":
+        return rewrite((column, text), at=column)
+    message = f"{document.text} is taken to be JSON. If it is a STRUCT, its fields stay dotted."
+    return review(message, (column, text), at=column, untyped=column)
 
 
 class _JsonPlace(Place):
@@ -108,7 +133,7 @@ class _JsonPlace(Place):
 def _converted(function: str, place: Place) -> str:
     kind, text = place.type_name, place.content
     if function == "LAX_BOOL":
-        word = f"decode(lower({text}), 'true', true, 'false', false)"
+        word = f"decode(lower({text}), 'true', true, 'false', false, null)"
         return f"if({kind} in ({_NUMBERS}), {place.typed('double')} <> 0, {word})"
     if function == "LAX_INT64":
         number = f"coalesce(cast({text} as bigint), cast(round(cast({text} as double)) as bigint))"

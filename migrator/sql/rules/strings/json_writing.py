@@ -113,7 +113,7 @@ def _field_name(name: str) -> str:
 
 
 def _object(names: list[str], texts: list[str]) -> str:
-    parts = []
+    parts: list[str] = []
     for name, text in zip(names, texts, strict=True):
         parts += [quote(f"{',' if parts else '{'}{json.dumps(name, ensure_ascii=False)}:"), text]
     return f"concat({', '.join(parts)}, '}}')"

@@ -103,7 +103,7 @@ def code_points(call: Call) -> Answer:
     examples=[
         "SELECT UPPER(s) AS a, LOWER(s) AS b, REPLACE(s, 'a', '') AS c, REPLACE(s, '', 'x') AS d,"
         " REVERSE(s) AS e, TRANSLATE(s, 'aé', 'A') AS f, STRPOS(s, 'é') AS g, STRPOS(s, '') AS h,"
-        " ASCII(s) AS i FROM UNNEST(['Café 東京', '', NULL]) AS s"
+        " ASCII(s) AS i FROM (SELECT 'Café 東京' AS s UNION ALL SELECT '' UNION ALL SELECT NULL)"
     ],
 )
 def text_function(call: Call) -> Answer:

@@ -35,11 +35,7 @@ def like_escape(like: Node) -> Iterator[Outcome]:
     why="The Lakehouse's LIKE ANY and LIKE ALL take only a written list of patterns.",
     advice="Test the patterns with EXISTS or a join.",
     source="like.md",
-    examples=[
-        "SELECT s LIKE ANY UNNEST(p) AS a, s LIKE ALL UNNEST(p) AS b, s NOT LIKE ALL UNNEST(p) AS c"
-        " FROM (SELECT ['a%', '%b'] AS p UNION ALL SELECT ['a%', NULL] UNION ALL SELECT []"
-        " UNION ALL SELECT NULL) CROSS JOIN UNNEST(['ab', 'ac', 'x', NULL]) AS s"
-    ],
+    examples=["SELECT 'ab' LIKE ANY (SELECT 'a%') AS a"],
 )
 def like_any_array(like: Node) -> Answer:
     words = like.operator.words

@@ -32,7 +32,7 @@ def _removed_classes(call: Call) -> list[str]:
     node: Node = call
     while node.parent and (node.parent.bare is node.bare or node.parent.call("LOWER", "UPPER")):
         node = node.parent
-    outer = node.parent and node.parent.call("REGEXP_REPLACE")
+    outer = node.parent.call("REGEXP_REPLACE") if node.parent else None
     if not outer or len(outer.args) != 3 or outer.args[2].string != "":
         return []
     parts = [atom for atom in atoms(outer.args[1].string or "") if atom not in ("+", "*")]
@@ -106,8 +106,9 @@ def contains_substr(call: Call) -> Answer:
     values = subject.operands if subject.kind == "tuple" else [subject]
     if any(value.type.only("STRUCT", "ARRAY", "JSON") for value in values):
         return manual("The Lakehouse cannot search all the fields of a value.")
-    is_lower = sought.string is not None and not sought.tags and sought.string.islower()
-    needle = f"{sought}" if is_lower else f"lower({sought})"
+    needle = (
+        f"lower({sought})" if sought.tags or not sought.string else legible(sought.string.lower())
+    )
     message = (
         "This no longer matches across Unicode forms: ß, ligatures, wide or decomposed letters."
     )

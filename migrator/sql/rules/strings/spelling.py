@@ -11,12 +11,13 @@ from migrator.sql.spans import Gap, Span
 
 # One quote mark and only the escapes that both sides read alike, or a raw literal with no quote.
 _PORTABLE = re.compile(r"""'(?:[^'\\]|\\[\\'"`?bnrt])*'|"(?:[^"\\]|\\[\\'"`?bnrt])*"|[rR]'[^']*'""")
+_TRIMS = re.compile(r"\{[{%#]-|-[}%#]\}")
 _COMMENT_MARK = re.compile(r"#|/\*|\\\r?\n")
 # Where a block comment would nest there, or be taken for a hint.
 _MISREAD_IN_BLOCK = re.compile(r"(?<=./)(?=\*)|(?<=\A/\*)(?=\+)", re.DOTALL)
 
 
-def is_portable(literal: Node) -> bool:
+def _is_portable(literal: Node) -> bool:
     spelling = literal.query.tokens.spelling(literal.first)
     return literal.first == literal.last and bool(_PORTABLE.fullmatch(spelling))
 
@@ -46,7 +47,7 @@ def written(pieces: list[str | Span], raw: bool, mark: str = "'") -> str:
     on="string",
     why="The Lakehouse has no triple quotes, raw strings in double quotes, or escapes by code: it "
     "drops the backslash of those.",
-    advice="Make sure that the tag renders no quote mark, or escape it.",
+    advice="Check the string that the model compiles to, and escape any quote mark in it.",
     source="STRING.md",
     examples=[
         r"""SELECT '\x41\101\u00e9\U0001F600' AS a, "\a\f\v-\u00a0" AS b, '\00012' AS c""",
@@ -56,19 +57,23 @@ def written(pieces: list[str | Span], raw: bool, mark: str = "'") -> str:
     ],
 )
 def string_literal(literal: Node) -> Answer:
-    if is_portable(literal):
+    if _is_portable(literal):
         return None
+    parent = literal.parent
+    if parent and parent.call("EXTERNAL_QUERY"):
+        return None  # Another database's SQL, which a person must move as it stands.
     pieces, spelling = literal.pieces, spelling_of(literal.query.tokens.spelling(literal.first))
     text = "".join(piece for piece in pieces if isinstance(piece, str))
     mark = '"' if "'" in text and '"' not in text else "'"
     if all(isinstance(piece, str) for piece in pieces):
-        parent = literal.parent
         if isinstance(parent, Call) and parent.head.words == parent.words[:-1]:
             return mark + escape(text, mark) + mark  # After JSON or DATE only a literal can stand.
         return legible(text, mark)
     if not spelling.raw and len(spelling.mark) == 1:
         return written(pieces, raw=False, mark=spelling.mark)
     result = written(pieces, spelling.raw, mark)
+    if "\n" in text and _TRIMS.search(literal.text):
+        return review("Jinja no longer strips the line breaks beside the tags here.", result)
     if len(spelling.mark) == 1 or tags_avoid(literal, "'\""):
         return result
     return review("A quote mark that Jinja renders in this string would now end it.", result)
@@ -77,7 +82,7 @@ def string_literal(literal: Node) -> Answer:
 def tags_avoid(span: Span, characters: str) -> bool:
     """Say whether the Jinja in a span is known to render none of some characters."""
     world = span.query.world
-    texts = [world.renderings(tag) for tag in span.tags if tag.kind == "expression"]
+    texts = [world.renderings(tag) for tag in span.tags if tag.kind != "comment"]
     return all(found and set(characters).isdisjoint("".join(found)) for found in texts)
 
 
