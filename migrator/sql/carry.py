@@ -1,7 +1,7 @@
 """Fits a rule's text around the source, so that tags, comments and layout carry over."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from migrator.changes.patch import KEPT
@@ -41,13 +41,17 @@ class Rewrite:
     kept: list[Kept]
     moved: list[Place] = field(default_factory=list)  # Comments that go before it.
     layout: dict[int, tuple[Place | None, Place | None]] = field(default_factory=dict)
+    lent: Sequence[Place] = ()  # Text that it drops, but that a change made with it keeps.
 
     def covers(self) -> Iterable[Place]:
+        yield from self.lent
         yield from ((kept.start, kept.end) for kept in self.kept)
         yield from (place for pair in self.layout.values() for place in pair if place)
 
 
-def carry(rule: str, target: Span, text: str, spent: Iterable[Tag] = ()) -> Rewrite:
+def carry(
+    rule: str, target: Span, text: str, spent: Iterable[Tag] = (), lent: Sequence[Place] = ()
+) -> Rewrite:
     """Plan one change, or raise NotCarriedError. `spent` tags need not survive."""
     query = target.query
     if target.first < 0 or (target.last < 0 and not isinstance(target, Gap)):
@@ -56,7 +60,7 @@ def carry(rule: str, target: Span, text: str, spent: Iterable[Tag] = ()) -> Rewr
     parts = KEPT.split(text)
     places = zip(map(int, parts[1::3]), map(int, parts[2::3]), strict=True)
     kept = [_kept(query, place, start, end) for place in places]
-    rewrite = Rewrite(rule, target, start, end, parts[::3], kept)
+    rewrite = Rewrite(rule, target, start, end, parts[::3], kept, lent=lent)
     _keep_layout(query, rewrite)
     covered = list(rewrite.covers())
 

@@ -38,6 +38,8 @@ def can_bind(target: object) -> bool:
     """Say whether a lambda can be put around a node's replacement."""
     if isinstance(target, Call) and (target.function in AGGREGATES or target.over):
         return False
+    if isinstance(target, Call) and target.function in ("ARRAY", "EXISTS"):
+        return False  # Their operands read the subquery's own names.
     if not isinstance(target, Node) or target.kind not in _BINDABLE:
         return False
     return _is_value(target) and not (target.kind != "call" and _holds_own_aggregate(target))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Note, Rule
-from migrator.changes.patch import Edit
+from migrator.changes.patch import Edit, kept_spans
 from migrator.errors import CannotRunError
 from migrator.sql.carry import NotCarriedError, Place, Rewrite, carry
 from migrator.sql.choices import by_rendering
@@ -16,7 +16,7 @@ from migrator.sql.nodes import BINARY, KINDS, Call, Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, review, rewrite
 from migrator.sql.rulebook import Rulebook
-from migrator.sql.spans import Gap, Span
+from migrator.sql.spans import Gap, Name, Span
 from migrator.template.tags import Tag
 from migrator.template.variants import HOLE
 
@@ -50,6 +50,7 @@ class Engine:
         self.query = query
         self.book = book
         self.verdicts: list[Verdict] = []
+        self.respellings: list[Verdict] = []  # They come last, and so are the innermost edits.
         self.unchanged: set[Place] = set()  # The calls that rules passed as they are.
         # Tokens that a rewrite has replaced. No rule sees a node that begins at one.
         self.gone = bytearray(query.tokens.count + 1)
@@ -63,6 +64,7 @@ class Engine:
                     self._visit(query.node(tree))
         whole = Gap(query, query.variant.region.start, query.variant.region.end)
         self._ask_all(self.book.on("text"), query, whole)
+        self.verdicts += self.respellings
         edits = iter(compose(query, [r for verdict in self.verdicts for r in verdict.rewrites]))
         for verdict in self.verdicts:
             verdict.edits = [next(edits) for _ in verdict.rewrites]
@@ -70,7 +72,7 @@ class Engine:
 
     def _visit(self, node: Node) -> None:
         if isinstance(node, Call):
-            if node.placed and not self.gone[node.first]:
+            if node.placed and not (self.gone[node.first] or self.gone[node.head.last]):
                 self._call(node)
         elif (rules := self.book.on(node.kind)) and (node.placed or node.kind == "select"):
             self._ask_all(rules, node, node)
@@ -132,15 +134,19 @@ class Engine:
     def _accept(self, rule: Rule, span: Span, outcome: Outcome, spent: Iterable[Tag] = ()) -> None:
         if outcome.level is None:
             return
+        spent = [*spent, *outcome.spent]
         pairs = [(span, c) if isinstance(c, str) else c for c in outcome.changes]
         try:
-            rewrites = [self._plan(rule, *pair, spent) for pair in pairs]
+            lent = [place for pair in pairs[1:] for place in _borrowed(*pair)]
+            rewrites = [self._plan(rule, *pair, spent, lent) for pair in pairs]
         except NotCarriedError as reason:
             message = f"This needs a rewrite that could not be made, as {reason}. {rule.why}"
             advice = "Write out the Jinja here so that the SQL is whole, or rewrite it by hand."
             outcome, rewrites = manual(message, advice, outcome.at), []
+        names = [planned for planned in rewrites if isinstance(planned.target, Name)]
+        rewrites = [planned for planned in rewrites if not isinstance(planned.target, Name)]
         for planned in rewrites:
-            for index in self._replaced(planned):
+            for index in self._replaced(planned, _moved_out(planned, rewrites)):
                 self.gone[index] = True
         at = outcome.at or (span if span.first >= 0 or not pairs else pairs[0][0])
         region = self.query.variant.region
@@ -151,22 +157,38 @@ class Engine:
             rule.name, level, place[0], outcome.message or rule.why, advice, outcome.untyped
         )
         self.verdicts.append(Verdict(note, place, rewrites, spent=list(spent)))
+        self.respellings += [Verdict(note, place, names)] if names else []
 
-    def _plan(self, rule: Rule, target: Span, text: str, spent: Iterable[Tag]) -> Rewrite:
-        planned = carry(rule.name, target, text, spent)
+    def _plan(
+        self, rule: Rule, target: Span, text: str, spent: Iterable[Tag], lent: list[Place]
+    ) -> Rewrite:
+        within = [place for place in lent if target.start < place[0] and place[1] < target.end]
+        planned = carry(rule.name, target, text, spent, within)
         if any(self.gone[index] for index in self._replaced(planned)):
             raise NotCarriedError("another rewrite has changed the same text")
         if repeats_volatile(planned) and not can_bind(target):
             raise NotCarriedError("it would evaluate a random value twice")
         return planned
 
-    def _replaced(self, planned: Rewrite) -> Iterable[int]:
+    def _replaced(self, planned: Rewrite, moved: Iterable[Place] = ()) -> Iterable[int]:
         at = planned.start
-        for start, end in sorted(planned.covers()):
+        for start, end in sorted([*planned.covers(), *moved]):
             if planned.start <= start and end <= planned.end:
                 yield from self.query.tokens.between(at, start)
                 at = max(at, end)
         yield from self.query.tokens.between(at, planned.end)
+
+
+def _moved_out(planned: Rewrite, rewrites: list[Rewrite]) -> Iterable[Place]:
+    """Give the parts of a change's span that a change nested in it quotes, and so keeps alive."""
+    for other in rewrites:
+        if other is not planned and planned.start <= other.start and other.end <= planned.end:
+            yield from (p for p in other.covers() if p[1] <= other.start or other.end <= p[0])
+
+
+def _borrowed(target: Span, text: str) -> list[Place]:
+    """List the spans that a change keeps from outside its own."""
+    return [(a, b) for a, b in kept_spans(text) if b <= target.start or target.end <= a]
 
 
 def _replaces(outcome: Outcome, call: Call) -> bool:

@@ -1,15 +1,17 @@
 """Which column a name refers to."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
+from migrator.lazy import deep, lazy
 from migrator.sql import uses
 from migrator.sql.nodes import Call, Node
 from migrator.sql.relations import Column, Relation, Stored
 from migrator.sql.selects import Select, Source, branches, excepted, replacements, star_of
+from migrator.sql.type_names import read_type
 from migrator.sql.types import INT64, Type, common, either, struct_of
 
 if TYPE_CHECKING:
@@ -17,6 +19,10 @@ if TYPE_CHECKING:
 
 # The clauses in which a select list's alias comes before a column of the same name.
 _SEE_ALIASES = frozenset({"group", "having", "order", "qualify"})
+_PARAMETERS = frozenset({"event_params", "item_params", "user_properties"})
+_PARAMETER = """STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64,
+    float_value FLOAT64, double_value FLOAT64, set_timestamp_micros INT64>>"""
+GROUPINGS = ("ROLLUP", "CUBE", "GROUPING_SETS")
 
 
 class Reference(NamedTuple):
@@ -60,6 +66,11 @@ class Scope:
         if source not in self._relations:
             self._relations[source] = self._read(source)
         return self._relations[source]
+
+    def star_names(self, item: Node) -> list[str] | None:
+        """List what the star in a select item stands for, before its EXCEPT."""
+        assert item.select
+        return _Selected(item.select).star_names(item)
 
     def cte(self, table: Node) -> Node | None:
         """Give the query that a table's name refers to, if a WITH defines it."""
@@ -108,7 +119,7 @@ class Scope:
             return alias
         doubtful: list[Reference] = []
         for scope in [select, *select.outer()]:
-            for reference in self._candidates(_visible(scope, node), names):
+            for reference in self._candidates(visible_sources(scope, node), names):
                 if reference.column.sure:
                     return reference
                 doubtful.append(reference)
@@ -120,18 +131,25 @@ class Scope:
         return doubtful[0] if doubtful else None
 
     def _alias(self, node: Node, select: Select, names: list[str]) -> Reference | None:
-        tree, in_call = node.tree, False
+        tree, in_call, is_key = node.tree, False, True
         while tree.parent is not select.tree and tree.parent is not None:
             tree = tree.parent
-            if isinstance(tree, exp.Anonymous):
-                call = self.query.node(tree)
-                in_call = in_call or (isinstance(call, Call) and uses.aggregates(call))
-        if tree.arg_key not in _SEE_ALIASES or in_call:
+            call = self.query.node(tree) if isinstance(tree, exp.Anonymous) else None
+            if isinstance(call, Call):
+                in_call = in_call or uses.aggregates(call)
+                is_key = is_key and call.function in GROUPINGS
+            else:
+                is_key = is_key and isinstance(tree, (exp.Group, exp.Tuple, exp.Paren))
+        # Only a whole key of GROUP BY can be an alias.
+        if tree.arg_key not in _SEE_ALIASES or (tree.arg_key == "group" and not is_key):
             return None
         for item in select.items:
             if item.kind == "alias" and item.name.lower() == names[0]:
                 is_table = names[1:] and any(source.name == names[0] for source in select.sources)
-                return None if is_table else Reference(_column_of(item), names[1:], item=item)
+                # Aggregates do not nest, so there the name can only be a column's.
+                if is_table or (in_call and any(map(uses.is_aggregate, item.walk()))):
+                    return None
+                return Reference(_column_of(item), names[1:], item=item)
         return None
 
     def _candidates(self, sources: list[Source], names: list[str]) -> Iterator[Reference]:
@@ -151,6 +169,17 @@ class Scope:
                 yield Reference(Column(row), [], source, whole=True)
 
 
+def element_type(source: Source) -> Type:
+    """Type what an UNNEST gives. The parameters in Google Analytics' export are known by name."""
+    assert source.array
+    element = source.array.type.element
+    if element.fields or not element.may("STRUCT"):
+        return element
+    words = set(source.select.words)
+    is_parameter = source.array.name.lower() in _PARAMETERS and "KEY" in words
+    return read_type(_PARAMETER) if is_parameter else element
+
+
 def row_type(relation: Relation) -> Type:
     names = relation.names()
     if names is None:
@@ -165,14 +194,14 @@ def _any_of(columns: list[Column]) -> Type:
     return either([t for t in types if t.kinds != Type().kinds] or types[:1])
 
 
-def _visible(select: Select, node: Node | None = None) -> list[Source]:
-    """List the sources that a node can read. A PIVOT hides those before it."""
-    visible: list[Source] = []
+def visible_sources(select: Select, node: Node | None = None) -> list[Source]:
+    """List the sources that a node can read. A PIVOT hides the one before it."""
+    found: list[Source] = []
     for source in select.sources:
         if node and source.node.placed and source.node.holds(node):
             break
-        visible = [source] if source.node.call("PIVOT", "UNPIVOT") else [*visible, source]
-    return visible
+        found[len(found) - bool(source.node.call("PIVOT", "UNPIVOT")) :] = [source]
+    return found
 
 
 def _column_of(item: Node) -> Column:
@@ -186,8 +215,9 @@ class _Selected(Relation):
     def __init__(self, select: Select) -> None:
         self.select = select
         self.scope = select.query.scope
+        self._columns: dict[str, Column | None] = {}
 
-    @cached_property
+    @lazy
     def _items(self) -> tuple[dict[str, Node], list[Node]]:
         named, stars = {}, []
         for item in self.select.items:
@@ -202,7 +232,7 @@ class _Selected(Relation):
         """Give the tables or structs that a star expands."""
         if item.kind == "field":
             return [_Fields(lambda: item.left.type)]
-        sources = _visible(self.select)
+        sources = visible_sources(self.select)
         assert isinstance(item, Call)
         path = [word.strip("`").lower() for word in item.head.words[:-2:2]]
         if not path:
@@ -216,6 +246,12 @@ class _Selected(Relation):
         return [_Fields(lambda: found.type)] if found else [Relation()]
 
     def column(self, name: str) -> Column | None:
+        if name not in self._columns:
+            self._columns[name] = self._find(name)
+        return self._columns[name]
+
+    @deep
+    def _find(self, name: str) -> Column | None:
         named, stars = self._items
         if name in named:
             return _column_of(named[name])
@@ -242,6 +278,12 @@ class _Selected(Relation):
         return [column for relation in relations if (column := relation.column(name))]
 
     def names(self) -> list[str] | None:
+        return self._names
+
+    @lazy
+    @deep
+    def _names(self) -> list[str] | None:
+        self._names = None  # An answer for models that refer to each other.
         if not self.select.listed:
             return None
         names: list[str] = []
@@ -258,7 +300,7 @@ class _Selected(Relation):
     def star_names(self, item: Node) -> list[str] | None:
         """List what a star stands for, before its EXCEPT."""
         relations = self.starred(item)
-        sources = _visible(self.select) if item.words[0] == "*" else []
+        sources = visible_sources(self.select) if item.words[0] == "*" else []
         names: list[str] = []
         for index, relation in enumerate(relations):
             more = relation.names()
@@ -335,9 +377,8 @@ class _Elements(_Fields):
     """An UNNEST: a struct's fields come into scope, and so does the offset."""
 
     def __init__(self, source: Source) -> None:
-        array, offset = source.array, source.offset
-        assert array
-        super().__init__(lambda: array.type.element)
+        offset = source.offset
+        super().__init__(lambda: element_type(source))
         self.alias = source.name
         self.offset = offset.words[-1].strip("`").lower() if offset else None
 

@@ -83,6 +83,10 @@ class Gap(Span):
         return self._end
 
 
+class Name(Span):
+    """A name to respell. Whatever else rules make of the same tokens goes around it."""
+
+
 def first_token(tree: exp.Expr, tokens: Tokens) -> int:
     """Find where a node begins. Negative for one that a fragment's frame made up."""
     outer = []

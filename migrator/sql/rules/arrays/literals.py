@@ -21,28 +21,19 @@ _NOT_STRUCTS = ("PIVOT", "UNPIVOT", "STAR", "GROUPING_SETS", "ROLLUP", "CUBE")
     examples=[
         "SELECT [1, 2] AS a, ARRAY['x'] AS b, ARRAY<STRING>['a'] AS c, ARRAY<INT64>[] AS d",
         "SELECT ARRAY<FLOAT64>[1, 2] AS a, ARRAY<DATE>['2024-01-31'] AS b",
-        "SELECT [DATE '2024-01-31', '2024-02-29'] AS a",
         "SELECT ARRAY<STRUCT<a INT64, b STRING>>[(1, 'x'), (2, NULL)] AS a",
         "SELECT ARRAY<STRUCT<a INT64, b ARRAY<DATE>>>[] AS a",
     ],
 )
 def array_literal(call: Call) -> Answer:
     if call.type_name is None:
-        if all(arg.kind in ("string", "number") for arg in call.args):
-            return SAME
-        element = call.type.element
-        changes = [(arg, f"{element.kind} {arg}") for arg in call.args if _is_dated(arg, element)]
-        return rewrite(*changes) if changes else SAME
+        return SAME
     element, written = call.written_type.element, write_type(call.written_type)
     if call.args and not call.spread and all(_has_type(arg, element) for arg in call.args):
         return rewrite((call.type_name, ""))
     if written is None:
         return manual("The Lakehouse has no such element type, or Jinja decides it.")
     return f"cast([{call.inside}] as {written})"
-
-
-def _is_dated(value: Node, wanted: Type) -> bool:
-    return value.kind == "string" and wanted.kind in ("DATE", "TIMESTAMP")
 
 
 def _has_type(value: Node, wanted: Type) -> bool:
@@ -88,7 +79,7 @@ def _field_by_field(call: Call) -> Answer:
     """Name each field where it stands, so that the loop or branch around it stays."""
     if call.type_name or not all(arg.name for arg in call.args) or not call.args:
         return manual("Jinja writes this struct's fields, and their names are not in sight.")
-    changes: list[Change] = [(arg, f"{_quoted(arg)}, {_value(arg)}") for arg in call.args]
+    changes: list[Change] = [(arg, f"{quoted_name(arg)}, {field_value(arg)}") for arg in call.args]
     return rewrite(renamed(call, "named_struct"), *changes)
 
 
@@ -140,13 +131,15 @@ def struct_text(values: Sequence[Node], type_: Type, cast: bool = False, infer: 
     fields = type_.fields if type_.fields and len(type_.fields) == len(values) else None
     names = [name for name, _ in fields] if fields else [v.name * infer for v in values]
     texts = [
-        _fitted(_value(value), fields[position][1], cast) if fields else f"{_value(value)}"
+        _fitted(field_value(value), fields[position][1], cast)
+        if fields
+        else f"{field_value(value)}"
         for position, value in enumerate(values)
     ]
     if not any(names):
         return f"struct({', '.join(texts)})"
     quoted = (
-        _quoted(value) if "{" in name and value.name == name else f"'{name}'"
+        quoted_name(value) if "{" in name and value.name == name else f"'{name}'"
         for name, value in zip(field_names(names), values, strict=True)
     )
     return named_struct(zip(quoted, texts, strict=True))
@@ -165,11 +158,11 @@ def field_names(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _value(field: Node) -> Node:
+def field_value(field: Node) -> Node:
     return field.left if field.kind == "alias" else field
 
 
-def _quoted(field: Node) -> str:
+def quoted_name(field: Node) -> str:
     last = Span(field.query, field.last, field.last)
     return f"'{last}'" if last.tags and "`" not in last.text else f"'{field.name}'"
 

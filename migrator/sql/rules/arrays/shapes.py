@@ -4,10 +4,12 @@ from sqlglot import exp
 
 from migrator.sql.inference import case_results
 from migrator.sql.nodes import Call, Node
-from migrator.sql.selects import Select, branches, star_of
+from migrator.sql.selects import Select, Source, branches, star_of
 from migrator.sql.types import Type, common
 
 EMPTY = "array()"
+_STRICT = ("=", "!=", "<>", "<", "<=", ">", ">=", "LIKE", "BETWEEN")
+_WITHOUT_NULLS = ("SPLIT", "GENERATE_ARRAY", "GENERATE_DATE_ARRAY", "REGEXP_EXTRACT_ALL")
 _ONE_TYPE = ("COALESCE", "IFNULL", "NULLIF", "ARRAY_CONCAT", "ANY_VALUE", "ARRAY_REVERSE")
 
 
@@ -109,3 +111,24 @@ def or_empty(array: Node) -> str:
     made = array.call("GENERATE_ARRAY", "GENERATE_DATE_ARRAY", "SPLIT")
     is_set = array.call("ARRAY", "ARRAY_LITERAL") or (made and all(map(is_constant, made.args)))
     return f"{array}" if is_set else f"coalesce({array}, {EMPTY})"
+
+
+def is_never_null(value: Node, source: Source, condition: Node | None) -> bool:
+    """Say whether a value of an UNNEST's rows cannot be NULL, once a condition has held."""
+    value, array = value.bare, source.array
+    if value.call("COUNT", "COUNTIF"):
+        return True
+    if value.words == [source.name.upper()] and array:
+        listed = array.call("ARRAY_LITERAL")
+        if array.call(*_WITHOUT_NULLS) or (listed and all(map(is_constant, listed.args))):
+            return True
+    waiting = [condition] if condition else []
+    while waiting:
+        test = waiting.pop().bare
+        waiting += test.operands if test.kind == "AND" else []
+        is_strict = test.kind in _STRICT or (
+            test.kind == "IS" and test.words[-2:] == ["NOT", "NULL"]
+        )
+        if is_strict and test.left.words == value.words:
+            return True
+    return False
