@@ -10,6 +10,7 @@ from migrator.sql.rules.strings.operands import never_negative, null_with_any
 from migrator.sql.rules.text_forms import as_text, text_outcome
 
 _SPECIFIER = re.compile(r"%([-+ #0']*)(\d*|\*)(?:\.(\d*|\*))?([^\d.*]|\Z)")
+_ZEROS = r"(?:\.0*|(\.\d*[1-9])0*)([eE]|$)"
 _MOST_EXACT_DECIMALS = 9
 
 
@@ -46,6 +47,13 @@ class _Formatter:
                 return text
             padded = f"format_string({specifier.java('s', precision)}, {text})"
             return null_with_any([value], padded) if letter == "s" else padded
+        if letter in ("g", "G") and not width:
+            # Java keeps the zeros that C drops.
+            return f"regexp_replace({self._real(specifier, value)}, r'{_ZEROS}', '$1$2')"
+        if letter in ("d", "i") and precision and not flags and not width:
+            positive, negative = (f"'%0{int(precision) + sign}d'" for sign in (0, 1))
+            padded = f"format_string(if({value} < 0, {negative}, {positive}), {value})"
+            return null_with_any([value], padded) if int(precision) else None
         if letter in ("f", "F", "e", "E"):
             return self._real(specifier, value)
         if letter in ("d", "i", "u", "x", "X", "o") and precision is None:
@@ -74,7 +82,7 @@ class _Formatter:
         flags, width, precision, letter = specifier
         places = 6 if precision is None else int(precision or 0)
         pattern = specifier.java(letter.replace("F", "f"), precision)
-        if letter in "eE" or places > _MOST_EXACT_DECIMALS:
+        if letter not in "fF" or places > _MOST_EXACT_DECIMALS:
             self.doubt = "The last digits may differ, as the Lakehouse rounds the shortest decimal."
             return null_with_any([value], f"format_string({pattern}, double({value}))")
         type_ = value.type
@@ -129,12 +137,12 @@ def _integer(specifier: _Specifier, value: Node) -> str | None:
     examples=[
         """SELECT FORMAT('%s has %d%%', s, n) AS a,"""
         """ FORMAT("%'d|%05i|%-+4d|%x|%04X", n, n, n, n, n) AS b,"""
-        " FORMAT('%5s|%-5.2s', s, s) AS c, FORMAT('%t %T %t', s, n, 2.0) AS d"
+        " FORMAT('%5s|%-5.2s|%.3d', s, s, n) AS c, FORMAT('%t %T %t', s, n, 2.0) AS d"
         " FROM UNNEST(['éab', NULL]) AS s CROSS JOIN UNNEST([1234567, -26, NULL]) AS n",
         """SELECT FORMAT('%.2f', f) AS a, FORMAT("%'10.0f|%f", f, f) AS b,"""
         " FORMAT('%.2f|%+.1f', NUMERIC '2.665', NUMERIC '0.25') AS c"
         " FROM UNNEST([2.675, 1.005, 0.125, 0.375, 8.345, -0.001, 2.5, 1234567.891, NULL]) AS f",
-        "SELECT FORMAT('%e %T', 1234.5, 'a') AS a",
+        "SELECT FORMAT('%e %g %T', 1234.5, 0.5, 'a') AS a",
         "SELECT FORMAT('%*d', 5, 1) AS a",
     ],
 )

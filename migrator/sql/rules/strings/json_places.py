@@ -81,10 +81,20 @@ class Place(NamedTuple):
         return f"json_extract_{type_name}({self._json}, {self.path.sql})"
 
 
+class JsonPlace(Place):
+    """A place whose document can only be JSON, whatever is known of its type."""
+
+    is_json = True
+    is_open = False
+
+
 def place_of(call: Call) -> Place | None:
     """Give the place that a call's document and path name. None if the path cannot be written."""
     path = read_path(call.args[1] if call.args[1:] else None, "EXTRACT" in call.function)
-    return None if path is None else joined(call.args[0], path)
+    if path is None:
+        return None
+    place = joined(call.args[0], path)
+    return JsonPlace(*place) if place.is_open and call.type.kind == "JSON" else place
 
 
 def joined(document: Node, path: Path) -> Place:

@@ -1,6 +1,7 @@
 """Values of the JSON type: access by dots and subscripts, and conversion to SQL values."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sqlglot import exp
 
@@ -8,15 +9,17 @@ from migrator.sql.nodes import Call, Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.strings.json_paths import key_step, path_of, read_path
-from migrator.sql.rules.strings.json_places import Place, joined, written_step
+from migrator.sql.rules.strings.json_places import JsonPlace, Place, joined, written_step
 from migrator.sql.rules.strings.json_reading import PAGES, PATH_ADVICE
+from migrator.sql.rules.text_forms import as_text
 from migrator.sql.selects import Select
 from migrator.sql.signatures import RESULTS
 
 _MAKERS = frozenset({"JSON", *(name for name, result in RESULTS.items() if result == "JSON")})
 # With one argument, these nearly always take a value of the JSON type.
 _CONVERTERS = frozenset(
-    "BOOL FLOAT64 INT64 JSON_TYPE JSON_VALUE LAX_BOOL LAX_FLOAT64 LAX_INT64 LAX_STRING".split()
+    """BOOL FLOAT64 INT64 JSON_TYPE JSON_VALUE LAX_BOOL LAX_FLOAT64 LAX_INT64 LAX_STRING
+    STRING""".split()
 )
 _NUMBERS = "'JSON_INTEGER', 'JSON_DOUBLE'"
 _VALUES = (
@@ -25,6 +28,7 @@ _VALUES = (
 )
 
 
+@lru_cache(maxsize=1)
 def _may_hold_json(query: Query) -> bool:
     return not _MAKERS.isdisjoint(query.tokens.words) or query.world.may_hold_json()
 
@@ -87,10 +91,8 @@ def json_column_field(query: Query) -> Iterator[Outcome]:
 def _converted_columns(query: Query) -> Iterator[Node]:
     """Give the dotted names that may start a converter's argument, without a walk of the tree."""
     words = query.tokens.words
-    if _CONVERTERS.isdisjoint(words):
-        return
-    starts = (i + 2 for i, word in enumerate(words) if word in _CONVERTERS and words[i + 1] == "(")
-    for name in dict.fromkeys(words[start] for start in starts if words[start + 1] == "."):
+    opened = (i for i in query.tokens.partner if words[i - 1] in _CONVERTERS and words[i] == "(")
+    for name in dict.fromkeys(words[i + 1] for i in opened if words[i + 2] == "."):
         yield from query.columns(name)
 
 
@@ -123,13 +125,6 @@ def _column_field(column: Node) -> Outcome | None:
     return review(message, (column, text), at=column, untyped=column)
 
 
-class _JsonPlace(Place):
-    """A place whose document can only be JSON, whatever is known of its type."""
-
-    is_json = True
-    is_open = False
-
-
 def _converted(function: str, place: Place) -> str:
     kind, text = place.type_name, place.content
     if function == "LAX_BOOL":
@@ -156,9 +151,14 @@ def _converted(function: str, place: Place) -> str:
 )
 def json_converter(call: Call) -> Answer:
     function = call.function
-    if len(call.args) != 1 or (function == "STRING" and call.args[0].type.kind != "JSON"):
+    if len(call.args) != 1:
         return None
-    place = _JsonPlace(*joined(call.args[0], path_of("$")))
+    value = call.args[0]
+    if function == "STRING" and not value.type.may("JSON"):
+        return as_text(value)
+    if function == "STRING" and value.type.kind != "JSON":
+        return review("If this is a TIMESTAMP, its text now lacks the +00.", untyped=value)
+    place = JsonPlace(*joined(value, path_of("$")))
     if function.startswith("LAX_"):
         return _converted(function, place)
     type_name, kinds = {

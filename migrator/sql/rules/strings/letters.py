@@ -74,7 +74,7 @@ def soundex(call: Call) -> Answer:
     why="The Lakehouse's chr is documented up to 127 only; char and ascii take any code point.",
     source=f"{PAGES}/char.md",
     examples=[
-        "SELECT CHR(n) AS a, CHR(10) AS b, CODE_POINTS_TO_STRING([72, n]) AS c"
+        "SELECT CHR(n) AS a, CHR(10) || SAFE.CHR(-n) AS b, CODE_POINTS_TO_STRING([72, n]) AS c"
         " FROM UNNEST([65, 233, 26481, 128512, NULL]) AS n",
         r"SELECT TO_CODE_POINTS(s) AS a, TO_CODE_POINTS(b'a\xff') AS b"
         r" FROM UNNEST(['aé\n東😀', '', NULL]) AS s",
@@ -84,6 +84,8 @@ def code_points(call: Call) -> Answer:
     if len(call.args) != 1:
         return None
     value, each = call.args[0], call.query.fresh("c")
+    if call.function == "CHR" and call.safe:
+        return f"nullif(char({value}), '')"
     if call.function == "CHR":
         return SAME if value.integer in range(128) else rewrite(renamed(call, "char"))
     if call.function == "CODE_POINTS_TO_STRING":

@@ -46,7 +46,7 @@ def like_any_array(like: Node) -> Answer:
     unnest = like.right.call("UNNEST")
     if unnest is None:
         return None
-    array, each = unnest.args[0], like.query.fresh("p")
+    array, each = unnest.args[0], like.query.fresh("pattern")
     # One pattern that gives this answer settles the whole test.
     settles = words[-1] != "ALL"
     test = f"{like.left} {'not like' if settles == (words[0] == 'NOT') else 'like'} {each}"

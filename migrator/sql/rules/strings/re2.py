@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from migrator.sql.literals import spelling_of, unescape
 from migrator.sql.nodes import Node
+from migrator.sql.tokens import Tokens, is_string
 from migrator.template.variants import HOLE
 
 _ATOM = re.compile(
@@ -37,7 +39,24 @@ def read_pattern(node: Node) -> Pattern | None:
     """Read a pattern argument. None if what is not written out could hold its group."""
     text, whole = _outline(node)
     pattern = _alternatives(iter(atoms(text)))
-    return pattern if whole or pattern.grouped else None
+    if whole or pattern.grouped:
+        return pattern
+    known = [_alternatives(iter(atoms(text))) for text in _renderings(node.bare)]
+    if len({each.grouped for each in known}) != 1:
+        return None
+    return Pattern(*map(any, zip(*known, strict=True)))
+
+
+def _renderings(node: Node) -> list[str]:
+    """Give every value of a literal that one tag decides, if the project shows them all."""
+    if node.kind not in ("string", "tag") or len(node.tags) != 1:
+        return []
+    tag, source = node.tags[0], node.query.source
+    before, after = source[node.start : tag.start], source[tag.end : node.end]
+    literals = [before + text + after for text in node.query.world.renderings(tag)]
+    if not all(Tokens(text).count == 1 and is_string(text) for text in literals):
+        return []
+    return [unescape(each.body, each.raw) for each in map(spelling_of, literals)]
 
 
 def _outline(node: Node) -> tuple[str, bool]:

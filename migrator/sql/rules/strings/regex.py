@@ -1,4 +1,4 @@
-"""Regular expression functions. Both sides run RE2, so patterns stay as they are."""
+"""Regular expression functions. Both sides run RE2, so patterns keep their meaning."""
 
 import re
 
@@ -13,6 +13,7 @@ from migrator.sql.rules.strings.spelling import is_raw, tags_avoid, written
 # Finds a capturing group in a pattern, at run time.
 _HAS_GROUP = r"r'^(\\.|\[(\\.|[^]])+\]|[^\\\[])*\((\?P?<|[^?])'"
 _REPLACEMENT_MARK = re.compile(r"\\(\d)|\\\\|\$")
+_INSIDE_CLASS = re.compile(r"(\\.|\[:\^?\w+:\])|\[|&(?=&)")
 _UNUSED_GROUP = (
     "If the pattern matches without using its group, this gives '' where BigQuery gave NULL."
 )
@@ -30,6 +31,34 @@ def _group(pattern: Node, read: Pattern | None) -> str:
 
 def _from_position(text: Node, position: list[Node]) -> str:
     return f"substr({text}, {position[0]})" if position and position[0].integer != 1 else f"{text}"
+
+
+@rule(
+    "regexp-bare-bracket",
+    on="string",
+    why="The Lakehouse's pages name both RE2 and Java for patterns. Escaped, a literal { and a [ "
+    "or && inside a class mean the same to both.",
+    source=f"{PAGES}/regexp_count.md",
+    examples=[
+        r"SELECT REGEXP_REPLACE('{[a&b]}', r'^{|[[\]]|[x&&y]|[[:digit:]]{1,2}', '') AS a,"
+        r""" REGEXP_CONTAINS('{"a": 1}', '{"a') AS b"""
+    ],
+)
+def regexp_bare_bracket(literal: Node) -> Answer:
+    word = literal.words[0]
+    call = literal.parent if "{" in word or "[" in word else None
+    if not (isinstance(call, Call) and call.function.startswith("REGEXP_")):
+        return None
+    if call.args[1:2] != [literal] or literal.tags:
+        return None
+    pattern = "".join(map(_unambiguous, atoms(literal.string or "")))
+    return None if pattern == literal.string else legible(pattern)
+
+
+def _unambiguous(atom: str) -> str:
+    if atom[0] == "[":
+        return "[" + _INSIDE_CLASS.sub(lambda match: match[1] or f"\\{match[0]}", atom[1:])
+    return r"\{" if atom == "{" else atom
 
 
 @rule(

@@ -137,7 +137,7 @@ def instr_position(call: Call) -> Answer:
 def _nth_place(call: Call) -> str:
     """Pick from the list of all the places where the sought text begins."""
     text, sought, position, *occurrence = call.args
-    at, nth = call.query.fresh("i"), occurrence[0] if occurrence else 1
+    at, nth = call.query.fresh("place"), occurrence[0] if occurrence else 1
     forwards, backwards = f"{at} >= {position}", f"{at} <= length({text}) + {plus(position, 1)}"
     if position.integer is None:
         reach, nth_text = (

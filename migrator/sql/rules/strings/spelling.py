@@ -18,8 +18,8 @@ _MISREAD_IN_BLOCK = re.compile(r"(?<=./)(?=\*)|(?<=\A/\*)(?=\+)", re.DOTALL)
 
 
 def _is_portable(literal: Node) -> bool:
-    spelling = literal.query.tokens.spelling(literal.first)
-    return literal.first == literal.last and bool(_PORTABLE.fullmatch(spelling))
+    spellings = map(literal.query.tokens.spelling, range(literal.first, literal.last + 1))
+    return all(map(_PORTABLE.fullmatch, spellings))
 
 
 def is_raw(literal: Node) -> bool:
@@ -113,6 +113,8 @@ def bytes_literal(literal: Node) -> Answer:
 )
 def comment_marks(query: Query) -> Iterator[Outcome]:
     tokens = query.tokens
+    if not tokens.count and query.variant.region.tag:
+        return  # Such as a colour in a `set` block.
     for start, end in _marked_comments(query):
         text = tokens.text[start - tokens.base : end - tokens.base]
         edits = []
@@ -123,6 +125,7 @@ def comment_marks(query: Query) -> Iterator[Outcome]:
             edits += [(at - 1, at, f"{query.source[at - 1]} ") for at in places]
         elif text[-1] == "\\":  # Spark's grammar would join the next line to the comment.
             edits.append((end - 1, end, "\\ --"))
+        # A finding's place must hold a token, which a comment alone does not.
         for low, high, new in edits:
             yield rewrite((Gap(query, low, high), new), at=Gap(query, low, tokens.ends[-1]))
 
