@@ -119,7 +119,7 @@ class Scope:
             return alias
         doubtful: list[Reference] = []
         for scope in [select, *select.outer()]:
-            for reference in self._candidates(visible_sources(scope, node), names):
+            for reference in self._candidates(visible(scope, node), names):
                 if reference.column.sure:
                     return reference
                 doubtful.append(reference)
@@ -194,7 +194,7 @@ def _any_of(columns: list[Column]) -> Type:
     return either([t for t in types if t.kinds != Type().kinds] or types[:1])
 
 
-def visible_sources(select: Select, node: Node | None = None) -> list[Source]:
+def visible(select: Select, node: Node | None = None) -> list[Source]:
     """List the sources that a node can read. A PIVOT hides the one before it."""
     found: list[Source] = []
     for source in select.sources:
@@ -232,7 +232,7 @@ class _Selected(Relation):
         """Give the tables or structs that a star expands."""
         if item.kind == "field":
             return [_Fields(lambda: item.left.type)]
-        sources = visible_sources(self.select)
+        sources = visible(self.select)
         assert isinstance(item, Call)
         path = [word.strip("`").lower() for word in item.head.words[:-2:2]]
         if not path:
@@ -300,7 +300,7 @@ class _Selected(Relation):
     def star_names(self, item: Node) -> list[str] | None:
         """List what a star stands for, before its EXCEPT."""
         relations = self.starred(item)
-        sources = visible_sources(self.select) if item.words[0] == "*" else []
+        sources = visible(self.select) if item.words[0] == "*" else []
         names: list[str] = []
         for index, relation in enumerate(relations):
             more = relation.names()

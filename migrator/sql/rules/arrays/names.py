@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from migrator.sql import uses
 from migrator.sql.nodes import Call, Node
-from migrator.sql.scope import element_type, visible_sources
+from migrator.sql.scope import element_type, visible
 from migrator.sql.selects import Select, Source
 from migrator.sql.spans import Name
 
@@ -76,7 +76,7 @@ def resolve(node: Node) -> Use | None:
 
 def _scopes(node: Node) -> list[list[Source]]:
     select = node.select
-    return [visible_sources(scope, node) for scope in (select, *select.outer())] if select else []
+    return [visible(scope, node) for scope in (select, *select.outer())] if select else []
 
 
 def _first_name(node: Node) -> str:
