@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
+from migrator.lazy import deep
 from migrator.sql import types, uses
 from migrator.sql.nodes import Call, Node
 from migrator.sql.scope import row_type
@@ -42,6 +43,7 @@ class Inference:
                 self.known[link] = found if found.kind else found.within(uses.allowed(link))
         return self.known[node]
 
+    @deep
     def _infer(self, node: Node) -> Type:
         kind = node.kind
         if isinstance(node, Call):
@@ -171,13 +173,12 @@ def _shifted(call: Call) -> Type:
     first = call.args[0].type
     if first.only("STRING"):
         return of(SHIFTS[call.function])
-    if (
-        call.function.startswith("DATETIME")
-        and first.may("DATE")
-        and call.function != "DATETIME_TRUNC"
-    ):
+    if call.function.endswith("TRUNC") and call.args[2:]:
+        return types.TIMESTAMP
+    first = first.within(DAYS)
+    if SHIFTS[call.function] != "DATE" and first.may("DATE"):
         return first._replace(kinds=(first.kinds - {"DATE"}) | {"DATETIME"})
-    return first.within(DAYS)
+    return first
 
 
 def _real(type_: Type) -> Type:

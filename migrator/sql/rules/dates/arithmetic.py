@@ -1,0 +1,126 @@
+"""Adding to dates and times and subtracting from them, by function and by operator."""
+
+from migrator.sql.nodes import Call, Node
+from migrator.sql.rule import Answer, review, rewrite, rule
+from migrator.sql.rules.dates.clocks import PAGES, zone_free
+from migrator.sql.rules.dates.coercion import TEMPORAL, kinds_of, named_kind
+from migrator.sql.rules.dates.literals import typed
+from migrator.sql.rules.dates.parts import CLOCK_PARTS, DAY_COUNTS, MONTHS
+from migrator.sql.rules.dates.time_text import on_epoch, time_of
+from migrator.sql.uses import COMPARISONS
+
+_STAYS_DATE = "If this is a DATE, the result stays one, where BigQuery made it a DATETIME."
+_READ_ONLY_THE_DAY = frozenset(
+    "DATE DATE_DIFF DATETIME_DIFF TIMESTAMP_DIFF EXTRACT FORMAT_DATE LAST_DAY".split()
+)
+
+
+def unit_of(interval: Node) -> str | None:
+    call = interval.call("INTERVAL")
+    return call.args[1].word if call and call.args else None
+
+
+def _type_is_lost(node: Node) -> bool:
+    """Say whether a result's place treats a DATE and its midnight alike."""
+    parent = node.parent
+    while parent and parent.kind == "parentheses":
+        parent = parent.parent
+    if isinstance(parent, Call):
+        casts = parent.type_name is not None and parent.written_type.only(*TEMPORAL)
+        return casts or parent.function in _READ_ONLY_THE_DAY
+    return parent is not None and parent.kind in COMPARISONS
+
+
+def _needs_datetime(result: Node, interval: Node) -> bool:
+    unit = unit_of(interval)
+    return not ((unit in MONTHS or unit in DAY_COUNTS) and _type_is_lost(result))
+
+
+def _operand(node: Node, kind: str) -> str:
+    """Type the text that a Jinja tag may render to."""
+    texts = node.query.world.renderings(node.tag) if node.tag else ()
+    quoted = node.tag and (node.type.kind == "STRING" or any(t[:1] in "'\"" for t in texts))
+    return typed(node, kind) if quoted else f"{node}"
+
+
+@rule(
+    "date-add",
+    on=" ".join(f"{kind}_{verb}" for kind in sorted(TEMPORAL) for verb in ("ADD", "SUB")),
+    why="`date_add` takes only days there, and `timestampadd` changes the type. Adding an interval "
+    "keeps the type and clamps to the end of the month, as BigQuery does.",
+    source="INTERVAL.md",
+    examples=[
+        "SELECT DATE_ADD(d, INTERVAL 1 MONTH) AS a, DATE_SUB(d, INTERVAL n - 1 WEEK) AS b, "
+        "DATE_ADD('2024-02-29', INTERVAL -n YEAR) AS c, DATETIME_ADD(d, INTERVAL 1 QUARTER) AS e "
+        "FROM (SELECT DATE '2024-01-31' AS d, 3 AS n UNION ALL SELECT NULL, NULL)",
+        "SELECT TIMESTAMP_SUB(TIMESTAMP '2024-03-01 00:00:00', INTERVAL 1 MILLISECOND) AS a, "
+        "DATETIME_ADD(DATETIME '2024-01-31 23:00:00', INTERVAL 90 MINUTE) AS b, "
+        "CAST(TIME_ADD(TIME '23:30:00', INTERVAL 45 MINUTE) AS STRING) AS c",
+    ],
+)
+def date_add(call: Call) -> Answer:
+    value, interval = call.args
+    kind = named_kind(call)
+    change = f"{'+' if call.function.endswith('ADD') else '-'} {interval}"
+    if kind == "TIME":
+        return time_of(f"{on_epoch(f'{value}')} {change}")
+    plain = f"{_operand(value, kind)} {change}"
+    if kind == "DATE" or not _needs_datetime(call, interval):
+        return plain
+    kinds = kinds_of(value)
+    if kinds == {"DATE"}:
+        return f"{zone_free(f'{value}')} {change}"
+    if "DATE" in kinds and unit_of(interval) not in CLOCK_PARTS:
+        return review(_STAYS_DATE, plain, untyped=value)
+    return plain
+
+
+@rule(
+    "date-operator",
+    on="+ -",
+    why="A number cannot be added to a date there, and a date plus an interval stays a date, "
+    "where BigQuery makes it a DATETIME.",
+    source=PAGES + "date_add.md",
+    examples=[
+        "SELECT d + 1 AS a, d - n * 2 AS b, n + d - 7 AS c, '2024-02-28' + 2 AS e, "
+        "d + INTERVAL 1 MONTH AS f, d - INTERVAL n HOUR AS g, d + INTERVAL 1 DAY > d AS h "
+        "FROM (SELECT DATE '2024-01-31' AS d, CAST(3 AS INT64) AS n UNION ALL SELECT NULL, 1)",
+    ],
+)
+def date_operator(node: Node) -> Answer:
+    left, right = node.left, node.right
+    if not (left.placed and right.placed) or not node.type.may(*TEMPORAL):
+        return None
+    if right.type.kind == "INTERVAL":
+        return _plus_interval(node, left, right)
+    if left.type.kind == "INTERVAL":
+        return _plus_interval(node, right, left)
+    if node.type.kind != "DATE":
+        return None
+    day, count = (right, left) if _is_day(right) or not _may_be_day(left) else (left, right)
+    if not _is_day(day) and _may_be_day(count) and node.kind == "+":
+        return None
+    return _plus_days(node, day, count)
+
+
+def _is_day(node: Node) -> bool:
+    return node.type.kind in ("DATE", "STRING")
+
+
+def _may_be_day(node: Node) -> bool:
+    return node.type.may("DATE", "STRING")
+
+
+def _plus_days(node: Node, day: Node, count: Node) -> Answer:
+    if count is node.right:
+        return rewrite((count, f"interval {count} day"))
+    return f"{day} + interval {count} day"
+
+
+def _plus_interval(node: Node, value: Node, interval: Node) -> Answer:
+    kinds = kinds_of(value)
+    if "DATE" not in kinds or not _needs_datetime(node, interval):
+        return None
+    if kinds == {"DATE"}:
+        return rewrite((value, zone_free(f"{value}")))
+    return review(_STAYS_DATE, untyped=value)
