@@ -63,6 +63,9 @@ class Parsed(NamedTuple):
 def parse(tokens: Tokens, fragment: bool) -> list[Parsed]:
     """Parse each statement of a text, or raise UnreadableError."""
     tokens.pair_brackets()
+    if "|>" in tokens.text and "|>" in tokens.words:
+        message = "The Lakehouse has no pipe syntax. Write each |> step as a clause or a CTE."
+        raise tokens.error(message, tokens.words.index("|>"))
     return [_statement(tokens, first, stop, fragment) for first, stop in _statements(tokens)]
 
 

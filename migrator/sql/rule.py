@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Level, Rule
 from migrator.sql.nodes import Call, Node
 from migrator.sql.spans import Span
+from migrator.template.tags import Tag
 
 # Text for the node that the rule was given, or for some other span.
 Change = str | tuple[Span, str]
@@ -21,6 +22,7 @@ class Outcome(NamedTuple):
     advice: str = ""
     at: Span | None = None  # Where to report it, if not at the node.
     untyped: str = ""
+    spent: tuple[Tag, ...] = ()  # Tags that the changes drop or respell on purpose.
 
 
 SAME = Outcome(None)

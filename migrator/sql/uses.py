@@ -32,6 +32,10 @@ def aggregates(call: Call) -> bool:
     return call.function in AGGREGATES and call.whole is call
 
 
+def is_aggregate(node: Node) -> bool:
+    return isinstance(node, Call) and aggregates(node)
+
+
 def allowed(node: Node) -> Kinds:
     """Give the kinds that a value's place takes, judged without any other value's type."""
     parent = node.parent

@@ -1,0 +1,1 @@
+"""Aggregates, windows, names, statements and the shape of queries."""

@@ -1,0 +1,101 @@
+"""PIVOT, as one filtered aggregate for each column that it makes."""
+
+import re
+from collections.abc import Callable
+
+from migrator.sql.nodes import Call, Node
+from migrator.sql.rule import Answer, Change, manual, rewrite, rule
+from migrator.sql.rules.queries.aggregates import average_of_group, correlation_of_group
+from migrator.sql.rules.queries.collecting import array_of_group, string_of_group
+from migrator.sql.rules.queries.elements import any_of_group
+from migrator.sql.rules.queries.reshaping import Reshape
+from migrator.sql.rules.queries.wording import (
+    as_written,
+    columns_in,
+    on_orders,
+    quoted,
+    space_before,
+)
+
+# The aggregates whose conversion is more than one call, so that FILTER must go inside it.
+_SPELLERS: dict[str, Callable[[Call, str], str | None]] = {
+    "ANY_VALUE": any_of_group,
+    "ARRAY_AGG": array_of_group,
+    "ARRAY_CONCAT_AGG": array_of_group,
+    "AVG": average_of_group,
+    "CORR": correlation_of_group,
+    "STRING_AGG": string_of_group,
+}
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+@rule(
+    "pivot",
+    on="PIVOT",
+    why="The Lakehouse has no PIVOT, so each of its columns becomes a filtered aggregate.",
+    advice="Write each column as `aggregate(...) filter (where key = value)`, and group by the rest.",
+    source="filter-clause.md",
+    examples=on_orders(
+        """SELECT * FROM (SELECT buyer, status, qty FROM orders)
+PIVOT (SUM(qty) FOR status IN ('paid', 'open' AS pending, NULL))""",
+        """SELECT p.* FROM (SELECT buyer, id, status FROM orders)
+PIVOT (COUNT(*) AS n, ANY_VALUE(status) s FOR id IN (1, 4 four, -1)) AS p WHERE n_1 = 0""",
+        """SELECT * FROM (SELECT buyer, qty, id FROM orders)
+PIVOT (ARRAY_AGG(qty IGNORE NULLS ORDER BY id) FOR buyer IN ('ann', 'cy'))""",
+        """SELECT * FROM (SELECT DATE '2024-01-02' AS day, qty FROM orders)
+PIVOT (MAX(qty) FOR day IN (DATE '2024-01-02', '2024-01-03'))""",
+    ),
+)
+def pivot(call: Call) -> Answer:
+    shape = Reshape(call)
+    aggregates, key, entries = shape.values, shape.key, shape.entries
+    changes: list[Change] = []
+    for entry in entries:
+        value = entry.left if entry.kind == "alias" else entry
+        test = f"{key} is null" if value.kind == "null" else f"{key} = {value}"
+        columns = []
+        for aggregate in aggregates:
+            name = _column_name(aggregate, entry, key)
+            if name is None or shape.is_listed_by_tag(entry):
+                return manual(
+                    "The name that BigQuery gives this PIVOT column cannot be told from its value.",
+                    "Give each value an alias; write a list that one tag renders as a for loop.",
+                    at=entry,
+                )
+            columns.append(f"{_filtered(aggregate.bare, f' filter (where {test})')} as {name}")
+        changes.append((as_written(entry), f",{space_before(entry)}".join(columns)))
+    used = [shape.column_of(c) for node in (key, *aggregates) for c in columns_in(node)]
+    used = list(dict.fromkeys(used))
+    known = shape.other_columns(used)
+    if known is None:
+        kept, group = f"* except ({', '.join(used)}),", "group by all"
+    else:
+        kept, group = "".join(f"{name}, " for name in known), f"group by {', '.join(known)}"
+    lines = [f"select {kept}".rstrip() + shape.listing(), f"from {shape.input}"]
+    return rewrite(shape.subquery(*lines, *[group] * (known != [])), *changes)
+
+
+def _filtered(aggregate: Node, clause: str) -> str:
+    spell = _SPELLERS.get(aggregate.function) if isinstance(aggregate, Call) else None
+    if spell and isinstance(aggregate, Call) and (text := spell(aggregate, clause)):
+        return text
+    return f"{as_written(aggregate)}{clause}"
+
+
+def _column_name(aggregate: Node, entry: Node, key: Node) -> str | None:
+    prefix = f"{aggregate.name}_" if aggregate.kind == "alias" else ""
+    if entry.kind == "alias":
+        return _name(prefix + entry.name) if prefix else str(entry.query.span(entry.last))
+    literal = entry.call("DATE_LITERAL")
+    text = (literal.args[0] if literal else entry).string
+    if text and _DAY.fullmatch(text) and (literal or key.type.may("DATE")):
+        return (prefix or "_") + text.replace("-", "_")
+    if entry.kind == "string":
+        return _name(prefix + (text or entry.text.strip("'\"")))
+    if (number := entry.integer) is not None:
+        return f"{prefix}minus_{-number}" if number < 0 else f"{prefix or '_'}{number}"
+    return _name(prefix + entry.words[0].lower()) if entry.kind in ("null", "boolean") else None
+
+
+def _name(name: str) -> str | None:
+    return None if not name or "`" in name else quoted(name)

@@ -1,0 +1,124 @@
+"""`* REPLACE` and `t.* EXCEPT` over tables."""
+
+from migrator.sql.nodes import Call, Node
+from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
+from migrator.sql.rules.queries.wording import on_orders, quoted, selects_in, space_before
+from migrator.sql.scope import visible
+from migrator.sql.selects import Select, Source, excepted, replacements, star_of
+from migrator.sql.spans import Gap, Span
+
+_LIST_THEM = "List the columns, or convert again with --catalog."
+
+
+@rule(
+    "star-modifier",
+    on="STAR",
+    why="The Lakehouse has no `* REPLACE`, and documents EXCEPT only after a bare `*`.",
+    advice=_LIST_THEM,
+    source="query-syntax.md",
+    examples=on_orders(
+        "SELECT * EXCEPT (buyer) REPLACE (qty * 2 AS qty, -id AS id) FROM orders",
+        "SELECT o.* EXCEPT (status), 1 AS one FROM orders AS o",
+        """SELECT a.* EXCEPT (id), b.* EXCEPT (buyer) REPLACE (n + 1 AS n)
+FROM orders AS a JOIN (SELECT buyer, COUNT(*) AS n FROM orders GROUP BY 1) AS b USING (buyer)""",
+        """SELECT * REPLACE (UPPER(buyer) AS buyer)
+FROM orders JOIN (SELECT 1 AS one, 'bo' AS buyer) USING (buyer)""",
+    ),
+)
+def star_modifier(star: Call) -> Answer:
+    head, select = star.head, star.select
+    is_qualified = head.first < head.last
+    if star.last == head.last or not (is_qualified or star.operands):
+        return SAME
+    sources = _starred(star, select) if select and star in select.items else []
+    if select is None or (select.placed and not sources):
+        return None
+    is_sole = len(visible(select)) == 1 and bool(sources)
+    prefix = "*" if is_sole else str(head)
+    if not star.operands and is_sole:
+        return rewrite((head, prefix))
+    if (columns := _columns(star, sources)) is not None and not star.spread:
+        return f",{space_before(star)}".join(columns)
+    if not star.operands:
+        return review("The Lakehouse's pages show EXCEPT after `*`, but never after `table.*`.")
+    return _appended(star, select, prefix)
+
+
+def _starred(star: Call, select: Select) -> list[Source]:
+    sources = visible(select)
+    if star.head.first == star.head.last:
+        return sources
+    path = [word.strip("`").lower() for word in star.head.words[:-2:2]]
+    return [source for source in sources if [source.name] == path and not source.array]
+
+
+def _columns(star: Call, sources: list[Source]) -> list[str] | None:
+    """Spell out a star, if all its columns are known."""
+    found: list[tuple[str, str]] = []
+    for source in sources:
+        names = None if source.array else star.query.scope.of_source(source).names()
+        if not names or not all(names):
+            return None
+        table = source.alias.text if source.alias else quoted(source.name)
+        is_joined = len(visible(source.select)) > 1 and source.name
+        found += [(name, f"{table}." if is_joined else "") for name in names]
+        shared = source.using if source is not sources[0] else []
+        found = [(name, "") for name in shared] + [f for f in found if f[0].lower() not in shared]
+    replaced = {value.name.lower(): str(value) for value in replacements(star)}
+    dropped = excepted(star)
+    if not found or any(span.tags for span in _names(star)):
+        return None
+    kept = [(name, table) for name, table in found if name.lower() not in dropped]
+    return [replaced.get(name.lower(), table + quoted(name)) for name, table in kept]
+
+
+def _names(star: Call) -> list[Span]:
+    """Give the EXCEPT list and each name that REPLACE gives."""
+    query, at = star.query, star.head.last + 1
+    names = [query.span(value.last) for value in replacements(star)]
+    if query.tokens.words[at] != "EXCEPT":
+        return names
+    closing = query.tokens.partner[at + 1]
+    return [Gap(query, query.tokens.ends[at + 1], query.tokens.starts[closing]), *names]
+
+
+def _appended(star: Call, select: Select, prefix: str) -> Answer:
+    """Take the replaced columns out of the star, and put their new values after it."""
+    if star.spread:
+        return manual("Jinja writes this REPLACE list, and the Lakehouse has no `* REPLACE`.")
+    values = f",{space_before(star)}".join(map(str, replacements(star)))
+    text = f"{prefix} except ({', '.join(map(str, _names(star)))}),{space_before(star)}{values}"
+    match _order_reaches(select):
+        case "position":
+            return manual(
+                "`* REPLACE` over columns that are not known would change their order, and they "
+                "are matched by position."
+            )
+        case "result":
+            return review("The replaced columns now come last, as the others are not known.", text)
+    return text
+
+
+def _order_reaches(select: Select) -> str:
+    """Follow a select list's order through stars: to a "position", the "result", or nothing."""
+    node: Node = select
+    while (parent := node.parent) and parent.kind == "subquery":
+        node = parent
+    if parent and parent.kind == "union":
+        return "position"
+    readers = [
+        reader
+        for reader in selects_in(select.query)
+        for source in reader.sources
+        if source.node is node or (source.node.kind == "table" and _cte(source) in (node, select))
+    ]
+    if not readers:
+        inserts = any(s.command == "INSERT" and s.holds(select) for s in select.query.statements)
+        return "position" if inserts else "result"
+    passing = [r for r in readers if not r.listed or any(map(star_of, r.items))]
+    reached = {_order_reaches(reader) for reader in passing}
+    return "position" if "position" in reached else "result" * ("result" in reached)
+
+
+def _cte(source: Source) -> Node | None:
+    return source.query.scope.cte(source.node) if source.node.placed else None

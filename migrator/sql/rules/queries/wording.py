@@ -1,0 +1,108 @@
+"""Small pieces of text and structure that the query rules share."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from migrator.sql.nodes import Call, Node
+from migrator.sql.query import Query
+from migrator.sql.selects import Select
+from migrator.sql.spans import Gap, Span
+from migrator.sql.tokens import RESERVED
+
+# Ordinary names on BigQuery that the Lakehouse's grammar uses as operators or join words.
+KEYWORDS = frozenset("ANTI CURRENT_USER DIV ILIKE LOCALTIMESTAMP MINUS REGEXP RLIKE SEMI".split())
+_PLAIN_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+
+ORDERS = """WITH orders AS (
+  SELECT 1 AS id, 'ann' AS buyer, 'paid' AS status, 3 AS qty UNION ALL
+  SELECT 2, 'ann', NULL, 1 UNION ALL
+  SELECT 3, 'ann', 'paid', NULL UNION ALL
+  SELECT 4, 'bo', 'Paid', 5 UNION ALL
+  SELECT 5, 'bo', 'open', 2 UNION ALL
+  SELECT 6, 'cy', NULL, NULL)
+"""
+
+
+def on_orders(*queries: str) -> list[str]:
+    """Make examples over a small table with NULLs, repeats and an all-NULL group."""
+    return [ORDERS + query for query in queries]
+
+
+def quoted(name: str) -> str:
+    is_keyword = name.upper() in RESERVED or name.upper() in KEYWORDS
+    return name if _PLAIN_NAME.fullmatch(name) and not is_keyword else f"`{name}`"
+
+
+def margin(span: Span) -> str:
+    """Give the indentation of the line on which a span begins."""
+    source = span.query.source
+    line = source[source.rfind("\n", 0, span.start) + 1 : span.start]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def space_before(span: Span) -> str:
+    """Give a line break and margin if the span begins its line, else a space."""
+    indent = margin(span)
+    return f"\n{indent}" if span.query.source.endswith(f"\n{indent}", 0, span.start) else " "
+
+
+def as_written(span: Span) -> Span:
+    """Give a span that is quoted as it stands, never in parentheses."""
+    return Span(span.query, span.first, span.last)
+
+
+def between(before: Span, after: Span) -> Gap:
+    return Gap(before.query, before.end, after.start)
+
+
+def in_block(span: Span, within: Span) -> bool:
+    """Say whether a Jinja block that does not hold all of `within` touches a span."""
+    return any(
+        block.start < span.end and span.start < block.end
+        for block in span.query.variant.blocks
+        if not (block.start <= within.start and within.end <= block.end)
+    )
+
+
+def own_nodes(node: Node) -> Iterator[Node]:
+    """Give the nodes of an expression, leaving out what its subqueries hold."""
+    select = node.tree.find_ancestor(exp.Select)
+    return (inner for inner in node.walk() if inner.tree.find_ancestor(exp.Select) is select)
+
+
+def columns_in(node: Node) -> list[Node]:
+    """List an expression's columns. The parser takes date parts for columns too."""
+    return [n for n in own_nodes(node) if n.kind == "column" and not _is_date_part(n)]
+
+
+def _is_date_part(node: Node) -> bool:
+    call = node.parent
+    if not isinstance(call, Call) or node not in call.args:
+        return False
+    name, position = call.function, call.args.index(node)
+    if name in ("EXTRACT", "WEEK"):
+        return position == 0
+    if name in ("INTERVAL", "LAST_DAY") or name.endswith("_TRUNC"):
+        return position == 1
+    return name.endswith("_DIFF") and position == 2
+
+
+def conjuncts(condition: Node) -> list[Node]:
+    found = []
+    while condition.kind == "AND":
+        found.append(condition.right)
+        condition = condition.left
+    return [condition, *reversed(found)]
+
+
+def reads_array(select: Node) -> bool:
+    """Say whether a SELECT is over an UNNEST, and so becomes a lambda."""
+    return isinstance(select, Select) and any(source.array for source in select.sources[:1])
+
+
+def selects_in(query: Query) -> Iterator[Select]:
+    for statement in query.statements:
+        for tree in statement.body.tree.find_all(exp.Select) if statement.body else ():
+            yield query.select(tree)
