@@ -4,7 +4,7 @@
   examples:
     - >-
       SELECT ABS(x) AS a, ASINH(x) AS b, ATAN(x) AS c, ATAN2(x, -1) AS d, CBRT(x) AS e, COS(x) AS f,
-      SIN(x) AS g, TAN(x) AS h, TANH(x) AS i FROM UNNEST([-8, 0.5, NULL]) AS x
+      SIN(x) AS g, TAN(x) AS h, TANH(x) AS i FROM (SELECT -8 AS x UNION ALL SELECT NULL)
     - SELECT RAND() AS a
 
 - rule: safe-negate

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Change, Outcome, review, rewrite
+from migrator.sql.rules.dates.clocks import UTC, in_zone
 from migrator.sql.rules.numbers.origins import decimals, literal_value, origins
 from migrator.sql.types import DAYS, NUMBERS
 
@@ -102,7 +103,7 @@ def _clock(value: str) -> str:
 
 def _moment(node: Node, string: str) -> str:
     type_, wall = node.type, _clock(f"{node}")
-    instant = wall if node.query.utc else _clock(f"convert_timezone('UTC', {node})")
+    instant = _clock(in_zone(f"{node}", UTC, node.query))
     is_wall = f"typeof({node}) = 'timestamp_ntz'"
     if not type_.may("TIMESTAMP"):
         text = wall

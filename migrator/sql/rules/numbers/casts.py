@@ -7,21 +7,15 @@ from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, renamed, re
 from migrator.sql.rules.numbers.origins import decimals, origins
 from migrator.sql.rules.text_forms import special_text, text_outcome
 from migrator.sql.type_names import write_type
-from migrator.sql.types import DAYS, NUMBERS, TEXTS, Type
+from migrator.sql.types import DAYS, NUMBERS, Type
 
 ON = "CAST SAFE_CAST"
 _SOURCE = "datatype-conversion.md"
 _FRACTIONAL = ("FLOAT64", "NUMERIC", "BIGNUMERIC")
 # These macros render the Lakehouse's name once the project is converted.
 _DBT_TYPE = re.compile(r"(dbt(_utils)?\.)?type_(string|int|bigint|float|numeric|boolean)\s*\(")
-_TYPE_MACRO = re.compile(r"[\w.]*type\w*\s*\(")
+_PACKAGE_TYPE = re.compile(r"\w+\.\w*type\w*\s*\(")
 _OWNED_ELSEWHERE = DAYS | {"TIME", "INTERVAL"}
-# For each FORMAT of bytes: how to write them as text, and how to read that back.
-_ENCODINGS = {
-    **dict.fromkeys(("HEX", "BASE16"), ("lower(hex({}))", "unhex({})")),
-    "BASE64": ("base64({})", "unbase64({})"),
-    **dict.fromkeys(("UTF-8", "UTF8", "ASCII"), ("string({})", "binary({})")),
-}
 _HEX = re.compile(r"(?i)\s*0x")
 _UNSIGNED_TEXT = ("FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIME", "FORMAT_TIMESTAMP")
 
@@ -225,35 +219,12 @@ def cast_type_name(call: Call) -> Answer:
     if not name or call.args[1:] or type_.kind in _OWNED_ELSEWHERE:
         return None
     if type_.kind is None and name.tags:
-        if not _TYPE_MACRO.match(name.tags[0].code):
+        if not _PACKAGE_TYPE.match(name.tags[0].code):
             return manual("Jinja gives this type, so its name could not be converted.")
-        message = "A macro gives this type. It must give the Lakehouse's name, and no cast rounds."
+        message = "A package gives this type: check its name there, and that no fraction is cut."
         return review(message, *_safely(call))
     outcome, loss = retyped(call), _loss(type_)
     return _doubted(outcome, loss) if loss else outcome
-
-
-@rule(
-    "cast-with-format",
-    on=ON,
-    why="The Lakehouse's cast takes no FORMAT, so a function does the encoding.",
-    advice="Write a number with format_string, such as format_string('%,.2f', x).",
-    examples=[
-        "SELECT CAST(FROM_HEX('c3a9') AS STRING FORMAT 'HEX') AS a, CAST(FROM_HEX('c3a9') AS "
-        "STRING FORMAT 'base64') AS b, CAST('00ff' AS BYTES FORMAT 'BASE16') AS c, "
-        "CAST('é' AS BYTES FORMAT 'UTF-8') AS d",
-        "SELECT CAST(1234.5 AS STRING FORMAT '9,999.99') AS a",
-    ],
-)
-def cast_with_format(call: Call) -> Answer:
-    kind = call.written_type.kind
-    if kind not in TEXTS or not call.args[1:]:
-        return None
-    value, name = call.args[0], (call.args[1].string or "").upper()
-    if name in _ENCODINGS:
-        return _ENCODINGS[name][kind == "BYTES"].format(value)
-    is_mine = kind == "BYTES" or value.type.only(*NUMBERS, "BYTES")
-    return manual(f"The Lakehouse has nothing for FORMAT {call.args[1].text}.") if is_mine else None
 
 
 def _loss(type_: Type) -> str:

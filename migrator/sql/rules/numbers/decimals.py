@@ -101,7 +101,7 @@ def numeric_sum(node: Node) -> Answer:
     advice="Keep the value as text, or as a double.",
     source="DECIMAL.md",
     examples=[
-        "SELECT NUMERIC '1.0000000005' AS a, DECIMAL '-12e3' AS b",
+        "SELECT NUMERIC '1.000000005' AS a, DECIMAL '-12e3' AS b",
         "SELECT BIGNUMERIC '1.000000000001' AS a",
     ],
 )

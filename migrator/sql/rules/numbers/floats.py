@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import Answer, review, rule
+from migrator.sql.rule import Answer, review, rewrite, rule
 from migrator.sql.rules.numbers.origins import ROUNDING, choices, column_of_union
 from migrator.sql.selects import Select, branches
-from migrator.sql.uses import COMPARISONS
+from migrator.sql.type_names import write_type
 
 _FRACTION = re.compile(r"\d*\.\d*")
 _WHOLE = re.compile(r"(\d+)\.0*")
+_EXACT_NAMES = frozenset({"NUMERIC", "DECIMAL", "BIGNUMERIC", "BIGDECIMAL"})
 _OPERATORS = ("+", "-", "*", "/")
 _COMBINING = frozenset(
     "ARRAY_LITERAL GENERATE_ARRAY SAFE_ADD SAFE_DIVIDE SAFE_MULTIPLY SAFE_SUBTRACT".split()
@@ -33,7 +34,7 @@ _TYPE_KEEPING = frozenset({"AVG", "SUM", "ARRAY_AGG", "SAFE_NEGATE", "STRUCT", *
 )
 def float_literal(node: Node) -> Answer:
     word = node.words[0]
-    if not _FRACTION.fullmatch(word):
+    if not _FRACTION.fullmatch(word) or _is_declared_exact(node):
         return None
     double = f"{word}0D" if word[-1] == "." else f"{word}D"
     value, peers = _meeting(node)
@@ -51,6 +52,18 @@ def float_literal(node: Node) -> Answer:
         return None  # A wide divisor gives the quotient digits enough.
     message = "If the other operand is a NUMERIC, the result is now a double."
     return review(message, double, untyped=open_types[0])
+
+
+def _is_declared_exact(node: Node) -> bool:
+    """Say whether a literal stands in an array or struct whose written type has a NUMERIC."""
+    parent = node.parent
+    while parent and (
+        parent.kind in ("tuple", "negative") or parent.call("ARRAY_LITERAL", "STRUCT")
+    ):
+        if isinstance(parent, Call) and parent.type_name:
+            return not _EXACT_NAMES.isdisjoint(parent.type_name.words)
+        parent = parent.parent
+    return False
 
 
 def _meeting(node: Node) -> tuple[Node, list[Node]]:
@@ -92,7 +105,7 @@ def _is_kept(value: Node) -> bool:
     if isinstance(parent, Select):
         return value in parent.items and parent.placed
     if parent.kind == "tuple":
-        return not (parent.parent and parent.parent.kind in COMPARISONS)
+        return bool(parent.parent and parent.parent.call("ARRAY_LITERAL"))
     return isinstance(parent, Call) and parent.function in _TYPE_KEEPING
 
 
@@ -104,3 +117,18 @@ def _quotient(value: Node) -> Node | None:
             return None
         node = node.parent
     return node and node.bare
+
+
+@rule(
+    "nullif-type",
+    on="NULLIF",
+    why="nullif keeps its first argument's type there. BigQuery gives the type common to both.",
+    examples=["SELECT NULLIF(7, 0.0) AS a, NULLIF(7, NUMERIC '7') AS b, NULLIF(7, 0) AS c"],
+)
+def nullif_type(call: Call) -> Answer:
+    if len(call.args) != 2 or call.args[1].integer is not None or call.args[1].kind == "string":
+        return None
+    value = call.args[0]
+    if value.type.kind != "INT64" or call.type.kind not in ("FLOAT64", "NUMERIC"):
+        return None
+    return rewrite((value, f"cast({value} as {write_type(call.type)})"))

@@ -1,9 +1,16 @@
-"""Hashes, which are bytes on BigQuery and hexadecimal text on the Lakehouse."""
+"""Hashes and encodings. A hash is bytes on BigQuery, and hexadecimal text on the Lakehouse."""
 
 from migrator.sql.nodes import Call
 from migrator.sql.rule import Answer, Change, review, rewrite, rule
 from migrator.sql.rules.numbers.origins import CASTS
 
+_DECODERS = {
+    "FROM_HEX": ("unhex", "^[0-9a-fA-F]*$"),
+    "FROM_BASE64": (
+        "unbase64",
+        r"^(?:@{4})*(?:@{2}(?:==)?|@{3}=?)?$".replace("@", "[A-Za-z0-9+/]"),
+    ),
+}
 _HASHES = ("MD5", "SHA1", "SHA256", "SHA512")
 
 
@@ -36,3 +43,19 @@ def hash_as_bytes(call: Call) -> Answer:
     if value.type.kind == "BYTES" and not is_text:
         return review("The Lakehouse documents this hash only for text, and this is bytes.", change)
     return rewrite(change)
+
+
+@rule(
+    "safe-decode",
+    on=" ".join(_DECODERS),
+    why="The Lakehouse does not say what it makes of invalid hex or base64, so the text is tested.",
+    examples=[
+        "SELECT SAFE.FROM_HEX(s) AS a, SAFE.FROM_BASE64(s) AS b "
+        "FROM UNNEST(['00ff', 'YQ==', 'YQ', 'Y', '3.50', '', NULL]) AS s"
+    ],
+)
+def safe_decode(call: Call) -> Answer:
+    if not call.safe:
+        return None
+    (name, valid), text = _DECODERS[call.function], call.args[0]
+    return f"{name}(if({text} rlike '{valid}', {text}, null))"

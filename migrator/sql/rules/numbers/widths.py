@@ -17,7 +17,7 @@ _OPERATORS = ("+", "-", "*")
 
 def widened(node: Node) -> str:
     """Write an integer as a bigint."""
-    return f"{_digits(node)}L" if node.kind == "number" else f"bigint({node})"
+    return f"{_digits(node)}L" if node.kind == "number" else f"bigint({node.bare})"
 
 
 def _digits(literal: Node) -> int:
