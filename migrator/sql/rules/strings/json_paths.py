@@ -32,7 +32,7 @@ def path_of(text: str) -> Path:
 
 def key_step(key: str) -> str | None:
     """Write the step to a key. None if the Lakehouse's paths have no way to."""
-    if re.fullmatch(r"\w+", key):
+    if re.fullmatch(r"\w+", key) and HOLE not in key:
         return f".{key}"
     return None if "'" in key or key in ("", "*") else f"['{key}']"
 
@@ -46,6 +46,8 @@ def _respelt(text: str, legacy: bool) -> str | None:
         step: str | None
         if match["n"] and _INDEX.fullmatch(match["n"].strip()):
             step = f"[{match['n'].strip()}]"
+        elif HOLE in (match["key"] or ""):
+            step = match[0]  # The tag may render several steps.
         else:
             step = key_step(match["key"] or match["n"] or re.sub(r"\\(.)", r"\1", match["quoted"]))
         if step is None:
@@ -87,6 +89,8 @@ def _with_tags(node: Node, legacy: bool, doubt: str) -> Path | None:
     outline = "".join(piece if isinstance(piece, str) else HOLE for piece in pieces)
     text = _respelt(outline, legacy)
     ends_in_key = not outline.endswith("]")
+    if HOLE not in re.sub(r'"[^"]*"|\[[^]]*\]', "", outline):
+        doubt = ""
     if text == outline or (text is None and '"' not in outline):
         return Path(f"{node}", None, doubt, ends_in_key)
     if text is None:

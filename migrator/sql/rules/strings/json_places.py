@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rules.strings.json_paths import Path, key_step, path_of, read_path
+from migrator.sql.rules.strings.json_values import is_json
 
 CONTAINERS = "'JSON_OBJECT', 'JSON_ARRAY'"
 QUERIES = ("JSON_QUERY", "JSON_EXTRACT")
@@ -17,12 +18,12 @@ class Place(NamedTuple):
 
     @property
     def is_json(self) -> bool:
-        return self.document.type.kind == "JSON"
+        return is_json(self.document)
 
     @property
     def is_open(self) -> bool:
         type_ = self.document.type
-        return type_.may("JSON") and type_.may("STRING")
+        return type_.may("JSON") and type_.may("STRING") and not self.is_json
 
     @property
     def _text(self) -> str:
@@ -106,7 +107,7 @@ def joined(document: Node, path: Path) -> Place:
 
 
 def _step_to(node: Node) -> tuple[Node, str] | None:
-    if node.kind in ("field", "subscript") and node.left.type.kind == "JSON":
+    if node.kind in ("field", "subscript") and is_json(node.left):
         step = written_step(node)
         return (node.left, f"${step}") if step else None
     call = node.call(*QUERIES)

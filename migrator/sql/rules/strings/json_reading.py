@@ -39,7 +39,7 @@ def _user(node: Node) -> Node | None:
     parent = node.parent
     while parent and parent.kind == "parentheses":
         parent = parent.parent
-    return parent
+    return None if parent and parent.kind == "alias" else parent
 
 
 def _type_is_unseen(call: Call) -> bool:
@@ -97,7 +97,8 @@ def _ignores_containers(call: Call) -> bool:
     "json-value",
     on=" ".join(_SCALARS),
     why="The Lakehouse gives an object or array as its text where BigQuery gives NULL, and quotes "
-    "keys in paths as ['a b'].",
+    "keys in paths as ['a b']. Its pages do not say whether a number such as 1.50 keeps its "
+    "spelling.",
     advice=PATH_ADVICE,
     source=f"{PAGES}/get_json_object.md",
     examples=[

@@ -11,16 +11,12 @@ from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, ru
 from migrator.sql.rules.strings.json_paths import key_step, path_of, read_path
 from migrator.sql.rules.strings.json_places import JsonPlace, Place, joined, written_step
 from migrator.sql.rules.strings.json_reading import PAGES, PATH_ADVICE
+from migrator.sql.rules.strings.json_values import CONVERTERS, is_converted, is_json, keys_in
 from migrator.sql.rules.text_forms import as_text
 from migrator.sql.selects import Select
 from migrator.sql.signatures import RESULTS
 
 _MAKERS = frozenset({"JSON", *(name for name, result in RESULTS.items() if result == "JSON")})
-# With one argument, these nearly always take a value of the JSON type.
-_CONVERTERS = frozenset(
-    """BOOL FLOAT64 INT64 JSON_TYPE JSON_VALUE LAX_BOOL LAX_FLOAT64 LAX_INT64 LAX_STRING
-    STRING""".split()
-)
 _NUMBERS = "'JSON_INTEGER', 'JSON_DOUBLE'"
 _VALUES = (
     """FROM UNNEST(['1', '-2.5', '0', '3.0', '"4.5"', '"1e2"', '"TRUE"', '"x"', 'false', 'null',"""
@@ -52,7 +48,7 @@ def _named(node: Node, text: str) -> str:
     ],
 )
 def json_access(access: Node) -> Answer:
-    if not _may_hold_json(access.query) or access.left.type.kind != "JSON":
+    if not (_may_hold_json(access.query) or is_converted(access)) or not is_json(access.left):
         return None
     if step := written_step(access):
         return _named(access, joined(access.left, path_of(f"${step}")).json)
@@ -83,7 +79,7 @@ def json_column_field(query: Query) -> Iterator[Outcome]:
         columns = (query.node(found) for tree in trees for found in tree.find_all(exp.Column))
     else:
         columns = _converted_columns(query)
-    for column in columns:
+    for column in dict.fromkeys(columns):
         if column.placed and "." in column.words and (outcome := _column_field(column)):
             yield outcome
 
@@ -91,35 +87,21 @@ def json_column_field(query: Query) -> Iterator[Outcome]:
 def _converted_columns(query: Query) -> Iterator[Node]:
     """Give the dotted names that may start a converter's argument, without a walk of the tree."""
     words = query.tokens.words
-    opened = (i for i in query.tokens.partner if words[i - 1] in _CONVERTERS and words[i] == "(")
+    opened = (i for i in query.tokens.partner if words[i - 1] in CONVERTERS and words[i] == "(")
     for name in dict.fromkeys(words[i + 1] for i in opened if words[i + 2] == "."):
         yield from query.columns(name)
 
 
-def _is_converted(column: Node) -> bool:
-    """Say whether a value, or a part of it, is the only argument of a converter."""
-    node = column
-    while node.parent and node.parent.kind in ("field", "subscript") and node.parent.left is node:
-        node = node.parent
-    call = node.parent.call(*_CONVERTERS) if node.parent else None
-    return call is not None and call.args == [node]
-
-
 def _column_field(column: Node) -> Outcome | None:
-    reference = column.query.scope.reference(column)
-    if reference is None or not reference.fields:
-        return None
-    type_, keys = reference.column.type(), column.parts[-len(reference.fields) :]
-    while keys and type_.kind == "STRUCT":
-        type_, keys = type_.field(keys[0]), keys[1:]
-    if not keys or not (type_.kind == "JSON" or (type_.may("JSON") and _is_converted(column))):
+    keys = keys_in(column)
+    if not keys:
         return None
     steps = [step for key in keys if (step := key_step(key))]
     if len(steps) < len(keys) or column.tags:
         return manual("The Lakehouse's paths cannot name this key.", at=column)
     document = column.query.span(column.first, column.last - 2 * len(keys))
     text = _named(column, f"json_extract({document}, {path_of('$' + ''.join(steps)).sql})")
-    if type_.kind == "JSON":
+    if keys_in(column, guess=False):
         return rewrite((column, text), at=column)
     message = f"{document.text} is taken to be JSON. If it is a STRUCT, its fields stay dotted."
     return review(message, (column, text), at=column, untyped=column)
@@ -156,7 +138,7 @@ def json_converter(call: Call) -> Answer:
     value = call.args[0]
     if function == "STRING" and not value.type.may("JSON"):
         return as_text(value)
-    if function == "STRING" and value.type.kind != "JSON":
+    if function == "STRING" and not is_json(value):
         return review("If this is a TIMESTAMP, its text now lacks the +00.", untyped=value)
     place = JsonPlace(*joined(value, path_of("$")))
     if function.startswith("LAX_"):

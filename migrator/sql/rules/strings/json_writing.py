@@ -180,7 +180,9 @@ def json_constructor(call: Call) -> Answer:
     for value in args[1::2] if is_object else args:
         if writer.is_alike(value.type):
             continue
-        if value.type.only("FLOAT64", *_DECIMALS):
+        if not value.type.kind and not value.type.only("FLOAT64", *_DECIMALS):
+            writer.doubts.append(value)
+        elif value.type.only("FLOAT64", *_DECIMALS):
             changes.append((value, f"cast({value} as double)"))
         elif text := writer.as_string(f"{value}", value.type):
             changes.append((value, text))

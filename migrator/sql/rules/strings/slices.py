@@ -41,7 +41,11 @@ def trim_white_space(call: Call) -> Answer:
         return refused
     if call.args[1:]:
         return SAME
-    return f"regexp_replace({call.args[0]}, r'{_TRIMMED[call.function]}', '')"
+    text = call.args[0]
+    arguments = f"{text}, r'{_TRIMMED[call.function]}', ''"
+    if "\n" in call.text and all(tag.kind != "block" for tag in call.tags):
+        return rewrite(renamed(call, "regexp_replace"), (text, arguments))  # Keeps the lines.
+    return f"regexp_replace({arguments})"
 
 
 @rule(
