@@ -119,7 +119,7 @@ class _Planner:
             return {}
         ignored = dict.fromkeys(self.catalog.ignored)
         unwanted = {*found.missing, *survey.paths(State.NEW)}
-        draft = Draft(Overlay(found.files, ignored), _Except(unwanted))
+        draft = Draft(Overlay(found.files, ignored), _Except(unwanted), self.progress)
         self._rewrite(draft)
         plan.secrets = secrets = Secrets(draft.secrets)
         decisions = Decisions(

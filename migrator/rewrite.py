@@ -6,8 +6,10 @@ from migrator.changes.draft import Draft
 from migrator.changes.layout import DATAFORM_MARKS, folders_with
 from migrator.dbt.rewrite import read_projects, rewrite_projects
 from migrator.options import Options
+from migrator.workers import collector_paused
 
 
+@collector_paused()
 def rewrite(draft: Draft, options: Options) -> None:
     projects = read_projects(draft, options)
     # Before the SQL is converted, because it adds seeds and marks models as dynamic tables.

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from migrator.changes.findings import CONVERTED, MANUAL, UNREADABLE, Rule
-from migrator.changes.patch import Patch
+from migrator.changes.findings import CONVERTED, MANUAL, UNREADABLE, Note, Rule
+from migrator.changes.patch import Edit, Patch
 from migrator.errors import CannotRunError, UnreadableError
 
 
@@ -32,6 +32,7 @@ class Draft:
     files: Files
     # Files for which this is false are context only: costly rewriters pass over them.
     wanted: Callable[[str], bool] = lambda path: True
+    progress: Callable[[str], None] = lambda stage: None
     patches: dict[str, Patch] = field(default_factory=dict)
     created: dict[str, str | bytes] = field(default_factory=dict)
     secrets: dict[str, set[str]] = field(default_factory=dict)  # By path. They reach no output.
@@ -45,6 +46,19 @@ class Draft:
         if path not in self.patches:
             self.patches[path] = Patch(self.files.text(path))
         return self.patches[path]
+
+    def size(self, path: str) -> int:
+        try:
+            return len(self.files.data(path))
+        except UnreadableError:
+            return 0
+
+    def take(self, path: str, edits: list[Edit], notes: list[Note]) -> None:
+        """Add what was worked out for a file elsewhere."""
+        with self.guard(path):
+            patch = self.patch(path)
+            patch.edits += edits
+            patch.notes += notes
 
     def create(self, path: str, content: str | bytes, rule: Rule, message: str = "") -> Patch:
         """Add a file. The patch that comes back takes further notes on it."""
@@ -65,7 +79,10 @@ class Draft:
                 if os.environ.get("BQ2LH_DEBUG"):
                     raise
                 error = UnreadableError(f"bq2lh failed on this file ({type(error).__name__}).")
-            patch = self.patches.setdefault(path, Patch(""))
+            try:
+                patch = self.patch(path)
+            except UnreadableError:
+                patch = self.patches[path] = Patch("")
             patch.edits.clear()
             patch.notes.clear()
             patch.note(UNREADABLE, error.offset, MANUAL, error.message)

@@ -75,7 +75,7 @@ class Patch:
 
         `text` is the inner result, quoted again for the span that it replaces.
         """
-        if inner.edits and text != self.text[start:end]:
+        if inner.result() != inner.text:
             self.edits.append(Edit(start, end, text, inner.edits[0].rule))
         found = self.text.find(inner.text[:40].partition("\n")[0], start, end)
         base = max(found, start)

@@ -74,6 +74,7 @@ def convert(
     from migrator.cli.output import Progress
     from migrator.convert import convert_project
     from migrator.settings_file import load_settings
+    from migrator.workers import collector_paused
 
     written = not (diff or check)
     if out and not written:
@@ -84,7 +85,7 @@ def convert(
         check_destination(path, out)
     elif written:
         session.recover(path)
-    with Progress() as progress, session.fewer_collections():
+    with Progress() as progress, collector_paused():
         plan = convert_project(
             path,
             settings=load_settings(config) if config else None,

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterable
-from threading import Event, Thread
 from time import monotonic
 
 import typer
@@ -34,30 +33,30 @@ class Progress:
     """Says what a run is doing once it has taken a while: on one line, or in a log now and then."""
 
     def __init__(self) -> None:
-        self._stage = ""
-        self._stopped = Event()
-        self._thread = Thread(target=self._tick, daemon=True)
+        self._started = monotonic()
+        self._due = self._started + QUIET_SECONDS
+        self._on_terminal = sys.stderr.isatty()
+        self._shown = ""
 
     def __enter__(self) -> "Progress":
-        self._thread.start()
         return self
 
     def __call__(self, stage: str) -> None:
-        self._stage = stage
+        if (now := monotonic()) < self._due:
+            return
+        self._due = now + (0.1 if self._on_terminal else 15)
+        line = f"{stage} ({now - self._started:.0f} s)"
+        if self._on_terminal:
+            self._shown = line.ljust(len(self._shown))
+            typer.echo(f"\r{self._shown}", err=True, nl=False)
+        else:
+            status(line)
 
     def __exit__(self, *_: object) -> None:
         self.stop()
 
     def stop(self) -> None:
-        self._stopped.set()
-        self._thread.join()
-
-    def _tick(self) -> None:
-        started, on_terminal = monotonic(), sys.stderr.isatty()
-        pause, line = QUIET_SECONDS, ""
-        while not self._stopped.wait(pause):
-            line = f"{self._stage} ({monotonic() - started:.0f} s)".ljust(len(line) * on_terminal)
-            typer.echo(f"\r{line}" if on_terminal else line, err=True, nl=not on_terminal)
-            pause = 0.5 if on_terminal else 15
-        if line and on_terminal:
-            typer.echo(f"\r{' ' * len(line)}\r", err=True, nl=False)
+        self._due = float("inf")
+        if self._shown:
+            typer.echo(f"\r{' ' * len(self._shown)}\r", err=True, nl=False)
+            self._shown = ""

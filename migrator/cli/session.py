@@ -1,10 +1,7 @@
 """What `bq2lh convert` does before it plans and after it writes."""
 
-import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from migrator.changes.diff import plan_diff
@@ -20,17 +17,6 @@ from migrator.report.terminal import coloured_diff, summary
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def fewer_collections() -> Iterator[None]:
-    """A run makes millions of objects that live to its end, and scanning them is wasted time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def recover(root: Path) -> None:

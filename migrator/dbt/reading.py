@@ -3,17 +3,22 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from migrator.changes.draft import Draft
+from migrator.changes.draft import Draft, Files
+from migrator.changes.findings import Note
 from migrator.dbt import layout
 from migrator.dbt.calls import configuring_macros, read_calls, snapshot_blocks
 from migrator.dbt.layout import PROJECT_FILE, YAML, is_inside, join
+from migrator.dbt.naming.names import Names
 from migrator.dbt.project import Package, Project
-from migrator.dbt.properties import read_properties
+from migrator.dbt.properties import Properties, read_properties
 from migrator.dbt.resources import Kind, Resource, Setting, yaml_settings
 from migrator.dbt.yaml_text import Node, read_yaml
 from migrator.errors import CannotRunError, UnreadableError
 from migrator.settings import Settings
+from migrator.sql.rulebook import rulebook
+from migrator.workers import shared
 
 _KINDS: dict[tuple[str, str], Kind] = {
     ("model", ".sql"): "model",
@@ -122,20 +127,33 @@ def _list_files(draft: Draft, project: Project, roots: Sequence[str]) -> None:
     )
 
 
-def read_resources(draft: Draft, project: Project) -> None:
+def read_resources(draft: Draft, project: Project, jobs: int) -> None:
     """Fill in a project's properties and resources. Its names must be decided."""
     found: dict[str, tuple[Kind, str]] = {}
+    sizes = {}
     for path, (folder_kind, folder) in project.listing.items():
         extension = posixpath.splitext(path)[1].lower()
         if extension in YAML:
-            with draft.guard(path):
-                text = draft.files.text(path)
-                properties = read_properties(path, text, project.names, project.settings)
-                project.properties[path] = properties
+            sizes[path] = draft.size(path)
         elif kind := _KINDS.get((folder_kind, extension)):
             generic = kind == "test" and is_inside(path, join(folder, "generic"))
             found[path] = ("generic_test" if generic else kind, folder)
+    work = partial(_read_properties, draft.files, project.names, project.settings)
+    for path, read in shared(work, sizes, jobs, meanwhile=partial(rulebook, project.settings)):
+        if isinstance(read, Properties):
+            project.properties[path] = read
+        else:
+            draft.take(path, [], read)
     _Builder(draft, project).build(found)
+
+
+def _read_properties(
+    files: Files, names: Names, settings: Settings, path: str
+) -> Properties | list[Note]:
+    draft = Draft(files)
+    with draft.guard(path):
+        return read_properties(path, files.text(path), names, settings)
+    return draft.patches[path].notes
 
 
 class _Builder:

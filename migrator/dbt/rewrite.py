@@ -25,8 +25,9 @@ from migrator.dbt.yaml_rules.across_files import check_resources
 from migrator.dbt.yaml_rules.check import check_yaml
 from migrator.dbt.yaml_rules.embedded_sql import convert_sites
 from migrator.dbt.yaml_rules.project_file import rewrite_project_file
-from migrator.dbt.yaml_text import collector_paused, read_yaml
+from migrator.dbt.yaml_text import read_yaml
 from migrator.options import Options
+from migrator.workers import collector_paused
 
 
 def read_projects(draft: Draft, options: Options) -> list[Project]:
@@ -39,7 +40,7 @@ def read_projects(draft: Draft, options: Options) -> list[Project]:
         for project in projects:
             project.names = names
             project.catalog = given or _own_catalog(draft, project)
-            read_resources(draft, project)
+            read_resources(draft, project, options.jobs)
     for project in projects:
         for resource in project.of_kind("model", "snapshot", "seed"):
             inputs = [other.path for other in project.inputs(resource) if other.kind != "source"]
@@ -66,7 +67,7 @@ def _own_catalog(draft: Draft, project: Project) -> Catalog:
 def rewrite_projects(draft: Draft, projects: list[Project], options: Options) -> None:
     rewrite_beside_sql(draft, projects)
     for project in projects:
-        rewrite_sql_files(draft, project)
+        rewrite_sql_files(draft, project, options.jobs)
         rewrite_configs(draft, project, options)
         write_overrides(draft, project, options)
     check_yaml(draft)
@@ -94,12 +95,8 @@ def _rewrite_yaml(draft: Draft, library: Library) -> None:
         sites = rewrite_project_file(patch, read_yaml(patch.text), project.names)
         convert_sites(patch, sites, library)
     for path, properties in project.properties.items():
-        if draft.wanted(path) and (properties.edits or properties.notes or properties.sites):
-            with draft.guard(path):
-                patch = draft.patch(path)
-                patch.edits += properties.edits
-                patch.notes += properties.notes
-                convert_sites(patch, properties.sites, library)
+        if draft.wanted(path) and (properties.edits or properties.notes):
+            draft.take(path, properties.edits, properties.notes)
     check_resources(draft, project)
 
 

@@ -1,11 +1,11 @@
 """Expressions as the rules see them: sqlglot's structure, with the source's spelling and place."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
+from migrator.lazy import lazy
 from migrator.sql.feed import CLOCKS, TYPED_LITERALS
 from migrator.sql.literals import spelling_of, unescape
 from migrator.sql.spans import Gap, Span, first_token, last_token
@@ -54,15 +54,15 @@ class Node(Span):
         self.query = query
         self.tree = tree
 
-    @cached_property
+    @lazy
     def first(self) -> int:
         return first_token(self.tree, self.query.tokens)
 
-    @cached_property
+    @lazy
     def last(self) -> int:
         return last_token(self.tree, self.query.tokens)
 
-    @cached_property
+    @lazy
     def kind(self) -> str:
         tree, words = self.tree, self.query.tokens.words
         if isinstance(tree, BINARY):
@@ -101,7 +101,7 @@ class Node(Span):
         tree = self.tree.find_ancestor(exp.Select)
         return None if tree is None else self.query.select(tree)
 
-    @cached_property
+    @lazy
     def operands(self) -> "list[Node]":
         """Its parts in source order. A CASE's are: any subject, WHEN and THEN in turn, any ELSE."""
         tree, args = self.tree, self.tree.args
@@ -162,7 +162,7 @@ class Node(Span):
     @property
     def tag(self) -> Tag | None:
         """The Jinja expression that it consists of, if it is one."""
-        tags = self.tags if self.first == self.last and is_hole(self.words[0]) else []
+        tags = self.tags if 0 <= self.first == self.last and is_hole(self.words[0]) else []
         return tags[0] if len(tags) == 1 else None
 
     @property
@@ -257,7 +257,7 @@ class Call(Node):
     UNPIVOT (before FOR, after FOR, after IN), GROUPING_SETS, SYSTEM_TIME (value).
     """
 
-    @cached_property
+    @lazy
     def head(self) -> Span:
         """The name, with any `SAFE.`."""
         words, last = self.query.tokens.words, self.first
@@ -274,7 +274,7 @@ class Call(Node):
         name = self._function
         return (self.query.rendering(self.head) or name).upper() if is_hole(name) else name
 
-    @cached_property
+    @lazy
     def _function(self) -> str:
         words = self.query.tokens.words
         name, after = words[self.first], words[self.first + 1]
@@ -290,7 +290,7 @@ class Call(Node):
             return f"{name}_LITERAL"
         return {"GROUPING": "GROUPING_SETS", "FOR": "SYSTEM_TIME"}.get(name, name)
 
-    @cached_property
+    @lazy
     def _modifiers(self) -> tuple[list[exp.Expr], dict[type[exp.Expr], exp.Expr]]:
         trees = list(self.tree.expressions)
         found: dict[type[exp.Expr], exp.Expr] = {}
@@ -299,11 +299,11 @@ class Call(Node):
             trees[-1] = trees[-1].this
         return trees, found
 
-    @cached_property
+    @lazy
     def operands(self) -> list[Node]:
         return [self.query.node(tree) for tree in self._modifiers[0]]
 
-    @cached_property
+    @lazy
     def args(self) -> list[Node]:
         """The positional arguments."""
         words = self.query.tokens.words
@@ -381,7 +381,7 @@ class Call(Node):
         whole = self.whole
         return None if whole is self else Span(self.query, self.last + 1, whole.last)
 
-    @cached_property
+    @lazy
     def type_name(self) -> Span | None:
         """The type written in a cast, or in `ARRAY<..>[..]` or `STRUCT<..>(..)`."""
         tokens = self.query.tokens
@@ -402,4 +402,8 @@ class Call(Node):
             return UNKNOWN
         if span.first == span.last and is_hole(span.words[0]):
             return read_type(self.query.rendering(span) or "")
-        return type_at(self.query.tokens, span.first)[0]
+        return self._spelled_type
+
+    @lazy
+    def _spelled_type(self) -> Type:
+        return type_at(self.query.tokens, self.type_name.first)[0] if self.type_name else UNKNOWN

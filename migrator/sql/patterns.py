@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 from migrator.changes.findings import CONVERTED, LEVELS, MANUAL, REVIEW
 from migrator.errors import CannotRunError, UnreadableError
+from migrator.lazy import lazy
 from migrator.sql.nodes import Call, Node
 from migrator.sql.query import plain_query
 from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, renamed, review, rewrite
@@ -74,7 +74,7 @@ class _Form:
         if fault := next((message for message, found in faults.items() if found), None):
             raise CannotRunError(f"Rule {self.name}: {fault}.")
 
-    @cached_property
+    @lazy
     def pattern(self) -> Node:
         text = _SLOT.sub(lambda m: _SLOT_PREFIX + m[1] if m[1] else m[0], self.entry["match"])
         try:

@@ -1,11 +1,12 @@
 """One parsed variant of a text: the place where rules find nodes, types and settings."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
 from sqlglot import exp
 
+from migrator.lazy import lazy
 from migrator.sql.context import Context
 from migrator.sql.inference import Inference
 from migrator.sql.nodes import Call, Node
@@ -56,7 +57,7 @@ class Query:
     def utc(self) -> bool:
         return self.context.utc
 
-    @cached_property
+    @lazy
     def shouts(self) -> bool:
         """Whether its keywords are in upper case."""
         words = self.tokens.words
@@ -71,7 +72,7 @@ class Query:
             name += "_"
         return name
 
-    @cached_property
+    @lazy
     def _names(self) -> frozenset[str]:
         return frozenset(re.findall(r"\w+", self.source.lower()))
 
@@ -94,20 +95,22 @@ class Query:
 
     def columns(self, word: str) -> Iterator[Node]:
         """Give the column references in which an upper-case word stands."""
-        words, firsts = self.tokens.words, self._column_trees
-        index = -1
-        for _ in range(words.count(word)):
-            first = index = words.index(word, index + 1)
-            while words[first - 1] == ".":
-                first -= 2
-            if first in firsts:
-                yield self.node(firsts[first])
+        return map(self.node, self._column_trees.get(word, ()))
 
-    @cached_property
-    def _column_trees(self) -> dict[int, exp.Expr]:
+    @lazy
+    def _column_trees(self) -> dict[str, list[exp.Expr]]:
+        words = self.tokens.words
+        found: dict[str, list[exp.Expr]] = defaultdict(list)
         trees = (s.body.tree for s in self.statements if s.body)
-        found = (column for tree in trees for column in tree.find_all(exp.Column))
-        return {column.this.meta.get("start", -1): column for column in found}
+        columns = (column for tree in trees for column in tree.find_all(exp.Column))
+        firsts = {column.this.meta.get("start", -1): column for column in columns}
+        for index in sorted(firsts.keys() - {-1}):
+            column = firsts[index]
+            found[words[index]].append(column)
+            while words[index + 1] == ".":
+                index += 2
+                found[words[index]].append(column)
+        return found
 
     def rendering(self, span: Span) -> str | None:
         """Give the text that a span's one tag renders to, if that is fixed or is being assumed."""

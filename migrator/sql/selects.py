@@ -1,11 +1,11 @@
 """A SELECT as the rules see it: its clauses, its list and what it reads from."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
+from migrator.lazy import lazy
 from migrator.sql.feed import JOIN_WORDS
 from migrator.sql.nodes import Call, Key, Node, order_keys
 from migrator.sql.spans import Gap, Span, select_end
@@ -36,7 +36,7 @@ class Source:
         index = alias.this.meta.get("start", -1) if alias and alias.this else -1
         return self.query.span(index) if index >= 0 else None
 
-    @cached_property
+    @lazy
     def name(self) -> str:
         """What its columns can be qualified with, in lower case; "" if nothing."""
         if alias := self.alias:
@@ -96,7 +96,7 @@ class Source:
             last = tokens.partner[last + 2]
         return Span(self.query, (self.joiner or self.node).first, last)
 
-    @cached_property
+    @lazy
     def array(self) -> Node | None:
         """The array that it flattens: UNNEST's argument, or the path in `FROM t, t.items`."""
         if unnest := self.node.call("UNNEST"):
@@ -115,7 +115,7 @@ class Source:
 class Select(Node):
     """One SELECT, from that word to its last clause; any WITH before it is left out."""
 
-    @cached_property
+    @lazy
     def first(self) -> int:
         first = super().first
         # An empty list, or one that Jinja writes, has no node to go by.
@@ -124,11 +124,11 @@ class Select(Node):
             return self.query.tokens.back(("SELECT",), word_from) if word_from > 0 else -1
         return first
 
-    @cached_property
+    @lazy
     def last(self) -> int:
         return select_end(self.first, self.query.tokens)
 
-    @cached_property
+    @lazy
     def clauses(self) -> dict[str, Span]:
         """Each clause by its first word, which the span includes. Empty if it is not `placed`."""
         tokens = self.query.tokens
@@ -150,12 +150,12 @@ class Select(Node):
         found = words[:1] if words[:1] == ["DISTINCT"] else []
         return found + words[len(found) + 1 :][:1] if words[len(found) :][:1] == ["AS"] else found
 
-    @cached_property
+    @lazy
     def items(self) -> list[Node]:
         """The select list. `item.name` is the column's name, and `item.bare` its value."""
         return [self.query.node(tree) for tree in self.tree.expressions]
 
-    @cached_property
+    @lazy
     def listed(self) -> bool:
         """Whether `items` is the whole list, however its Jinja renders."""
         if not self.placed or any(item.kind == "tag" or not item.placed for item in self.items):
@@ -163,7 +163,7 @@ class Select(Node):
         tokens, clause = self.query.tokens, self.clauses["SELECT"]
         return not self.query.is_list(Gap(self.query, clause.start, tokens.starts[clause.last + 1]))
 
-    @cached_property
+    @lazy
     def sources(self) -> list[Source]:
         word_from = self.tree.args.get("from_")
         pairs = [(word_from.this, None)] if word_from else []

@@ -5,6 +5,7 @@ from textwrap import dedent
 from migrator.changes.draft import Draft
 from migrator.changes.files import MemoryFiles
 from migrator.dbt.rewrite import read_projects, rewrite_beside_sql
+from migrator.dbt.sql_files.rewrite import rewrite_sql_files
 from migrator.options import Options
 from migrator.settings import Settings
 
@@ -27,6 +28,8 @@ class Repository:
 
     def rewrite(self):
         rewrite_beside_sql(self.draft, self.projects)
+        for project in self.projects:
+            rewrite_sql_files(self.draft, project, jobs=1)
         return self
 
     def __getitem__(self, path):

@@ -8,53 +8,23 @@ from typing import Any
 
 from migrator.changes.findings import Rule
 from migrator.changes.patch import Patch
-from migrator.dbt.configs.entries import Block, Convert, Entry, Text
+from migrator.dbt.configs.entries import Block, Entry, Text
 from migrator.dbt.resources import config_key
 from migrator.sql.context import Context
 from migrator.template.code import NotConstantError, Value, as_one, quote
+from migrator.template.strings import Joined
 
-_OPERAND = re.compile(r"\{\{ operand_(\d+) \}\}")
 _ONE_TAG = re.compile(r"(?s)\{\{ ?((?:(?!\{\{).)*?) ?\}\}")
 _OPENING = re.compile(r"\{\{[-+]?\s*\Z")
 _CLOSING = re.compile(r"\s*[-+]?\}\}(?:[ \t]*\r?\n)*")
 
 
 @dataclass
-class CallText:
-    """Strings that stand side by side, or are joined to other values by `~` or `+`."""
+class CallText(Joined):
+    """A config's text in a `config()` call."""
 
-    patch: Patch
-    parts: list[Value]
     siblings: list[Value] | None  # The items of the list that it is in.
     can_be_list: bool
-
-    @property
-    def operands(self) -> list[Value]:
-        """The joined values, with each run of anything but strings as one."""
-        runs: list[list[Value]] = [[]]
-        for part in self.parts:
-            if part.kind == "operator" and part.text in ("~", "+"):
-                runs.append([])
-            else:
-                runs[-1].append(part)
-        plain = (run if all(p.kind == "string" for p in run) else [as_one(run)] for run in runs)
-        return [operand for run in plain for operand in run]
-
-    @property
-    def value(self) -> str:
-        return "".join(
-            operand.string if operand.kind == "string" else f"{{{{ operand_{index} }}}}"
-            for index, operand in enumerate(self.operands)
-        )
-
-    @property
-    def offset(self) -> int:
-        return self.parts[0].start
-
-    def convert(self, convert: Convert) -> None:
-        inner = Patch(self.value)
-        convert(inner)
-        self.patch.adopt(inner, self.offset, self.parts[-1].end, self.written(inner.result()))
 
     def become(self, rule: Rule, strings: Sequence[str]) -> None:
         start, end = self.offset, self.parts[-1].end
@@ -65,21 +35,6 @@ class CallText:
         joined = (f",\n{indent}" if indent.isspace() else ", ").join(map(self.written, strings))
         bare = self.siblings is not None or len(strings) == 1
         self.patch.edit(rule, start, end, joined if bare else f"[{joined}]")
-
-    def written(self, template: str) -> str:
-        """Write a text as Jinja code, with the quotes and the operands that this one has."""
-        operands, source = self.operands, self.patch.text
-        mark = next(operand.text[0] for operand in operands if operand.kind == "string")
-        if source.startswith(mark * 3, self.offset) and mark not in template and len(operands) == 3:
-            return mark * 2 + quote(template, mark) + mark * 2
-        pieces = [
-            source[operands[int(piece)].start : operands[int(piece)].end]
-            if index % 2
-            else quote(piece, mark)
-            for index, piece in enumerate(_OPERAND.split(template))
-            if piece
-        ]
-        return " ~ ".join(pieces) or mark * 2
 
 
 @dataclass

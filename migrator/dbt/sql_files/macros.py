@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from jinja2 import nodes
@@ -11,6 +10,7 @@ from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
 from migrator.dbt.target import BIGQUERY, LAKEHOUSE
 from migrator.errors import UnreadableError
+from migrator.lazy import lazy
 from migrator.template.blocks import Block, Template
 from migrator.template.tags import Tag
 from migrator.template.values import dotted, tree_of
@@ -48,7 +48,7 @@ class Macros:
         self.template = template
         self._sites: dict[str, list[CallSite] | None] = {}
 
-    @cached_property
+    @lazy
     def homes(self) -> dict[str, Resource]:
         """Each macro's file."""
         return {

@@ -3,17 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from contextlib import suppress
+from functools import partial
 
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Columns, Resource
+from migrator.errors import UnreadableError
+from migrator.lazy import lazy
 from migrator.sql import uses
 from migrator.sql.query import Query
 from migrator.sql.relations import Column, Relation, Stored
 from migrator.sql.type_names import read_type
 from migrator.sql.types import Type, common, either
 
-_HARD_CODED = re.compile(r"\b(?:from|join)\s+[`\w-]+(?:\.[`\w-]+)?\.`?(\w+)", re.IGNORECASE)
+_HARD_CODED = re.compile(r"\b(?:from|join)\s+[`\w-]+(?:\.[`\w-]+)?\.`?(\w+)")
 
 
 class Tables:
@@ -50,35 +53,42 @@ class Tables:
         self, label: str, columns: Columns, readers: Callable[[], list[Resource]]
     ) -> Stored:
         def narrow(table: Stored, name: str) -> Type:
-            mentioning = (r for r in self._downstream(readers(), name) if name in self._text(r))
+            def passes_on(reader: Resource) -> bool:
+                declares = self.project.columns(reader).types.get(name)
+                return not declares and (name in self.text(reader) or "*" in self.text(reader))
+
+            mentioning = (r for r in self.downstream(readers(), passes_on) if name in self.text(r))
             return uses.narrowed((q for r in mentioning for q in self.queries(r)), table, name)
 
         return Stored(label, narrow, *_typed(columns))
 
-    def _downstream(self, readers: list[Resource], name: str) -> list[Resource]:
-        """Add the readers of those that may pass a column on under its name."""
-        found = dict.fromkeys(readers)
+    def downstream(
+        self, starts: list[Resource], passes_on: Callable[[Resource], bool]
+    ) -> list[Resource]:
+        """Add the readers of those that pass something on, and their readers in turn."""
+        found = dict.fromkeys(starts)
         waiting = list(found)
         while waiting:
-            reader = waiting.pop()
-            text = self._text(reader)
-            if (name in text or "*" in text) and not self.project.columns(reader).types.get(name):
+            if passes_on(reader := waiting.pop()):
                 further = [other for other in self._readers.get(reader, []) if other not in found]
                 found.update(dict.fromkeys(further))
                 waiting += further
         return list(found)
 
-    def _text(self, resource: Resource) -> str:
+    def text(self, resource: Resource) -> str:
+        """Give a file's text in lower case; none if it cannot be read."""
         if resource not in self._texts:
-            self._texts[resource] = self.project.files.text(resource.path).lower()
+            self._texts[resource] = ""
+            with suppress(UnreadableError):
+                self._texts[resource] = self.project.files.text(resource.path).lower()
         return self._texts[resource]
 
-    @cached_property
+    @lazy
     def _models(self) -> list[Resource]:
         found = self.project.of_kind("model", "snapshot")
         return [resource for resource in found if resource.path.lower().endswith(".sql")]
 
-    @cached_property
+    @lazy
     def _readers(self) -> dict[Resource, list[Resource]]:
         readers = defaultdict(list)
         for model in self._models:
@@ -86,11 +96,11 @@ class Tables:
                 readers[read].append(model)
         return readers
 
-    @cached_property
+    @lazy
     def _by_table_name(self) -> dict[str, list[Resource]]:
         readers = defaultdict(list)
         for model in self._models:
-            for table in set(_HARD_CODED.findall(self._text(model))):
+            for table in set(_HARD_CODED.findall(self.text(model))):
                 readers[table].append(model)
         return readers
 
@@ -120,7 +130,7 @@ class Variants(Relation):
     def __init__(self, relations: Callable[[], list[Relation]]) -> None:
         self._load = relations
 
-    @cached_property
+    @lazy
     def relations(self) -> list[Relation]:
         return self._load() or [Relation()]
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from jinja2 import nodes
 
@@ -17,6 +16,7 @@ from migrator.dbt.sql_files.macros import WAREHOUSES, Macros, macro_name
 from migrator.dbt.sql_files.tables import Stacked, Tables, Variants, results
 from migrator.dbt.sql_files.variables import TYPE_MACROS, Variables
 from migrator.errors import UnreadableError
+from migrator.lazy import lazy
 from migrator.sql.context import Context
 from migrator.sql.query import Query
 from migrator.sql.regions import Region, read_regions
@@ -44,6 +44,7 @@ _MACRO_TYPES = {
 }
 _PACKAGES = ("", "dbt", "dbt_utils", "dbt_date")
 _PASSES_COLUMNS = frozenset({"deduplicate", "star", "union_relations"})
+_MAKES_JSON = re.compile(r"json(?:(?<=_json)\s*\(|_(?:object|array)\s*\(|(?<!\wjson)\s+['\"])")
 _ADAPTER = re.compile(r"""adapter\s*=\s*['"](\w+)""")
 
 
@@ -55,6 +56,7 @@ class Library:
         self.macros = Macros(project, self.template)
         self.variables = Variables(self.macros, self.template)
         self.tables = Tables(project, self.queries)
+        self.size = 0  # Of the parsed text.
         self._templates: dict[str, Template] = {}
         self._regions: dict[str, list[Region]] = {}
 
@@ -70,6 +72,7 @@ class Library:
         if resource.path not in self._regions:
             regions = read_regions(self.template(resource.path), self.context(resource))
             self._regions[resource.path] = regions
+            self.size += sum(len(query.variant.text) for r in regions for query in r.queries)
         return self._regions[resource.path]
 
     def queries(self, resource: Resource, macro: str = "") -> list[Query]:
@@ -85,20 +88,18 @@ class Library:
                 return [] if region.failures else region.queries
         return []
 
-    @cached_property
-    def holds_json(self) -> bool:
+    @lazy
+    def json_holders(self) -> set[Resource]:
+        """The resources that have or make a JSON value, and all downstream of them."""
         project = self.project
-        tables = project.of_kind("source", "model")
-        if project.catalog.by_name:
-            return any(
-                "JSON" in t.upper() for r in tables for t in project.columns(r).types.values()
-            )
-        made = re.compile(r"(?i)parse_json|to_json\s*\(|json_object|\bjson\s*['\"]")
-        models = (r for r in tables if r.kind == "model")
-        return any(t.upper() == "JSON" for r in tables for t in r.documented.values()) or any(
-            "json" in text.lower() and made.search(text)
-            for text in (project.files.text(model.path) for model in models)
-        )
+        sql = [r for r in project.resources if r.path.lower().endswith(".sql")]
+        found = [r for r in sql if _MAKES_JSON.search(self.tables.text(r))]
+        macros = [name for name, home in self.macros.homes.items() if home in found]
+        found += [r for r in sql if any(name.lower() in self.tables.text(r) for name in macros)]
+        for table in project.of_kind("source", "model"):
+            types = project.columns(table).types if project.catalog.by_name else table.documented
+            found += [table] if "JSON" in " ".join(types.values()).upper() else []
+        return set(self.tables.downstream(found, lambda reader: True))
 
 
 class FileWorld(World):
@@ -188,12 +189,14 @@ class FileWorld(World):
     def knows(self, function: str) -> bool:
         return function in self._functions
 
-    @cached_property
+    @lazy
     def _functions(self) -> frozenset[str]:
         return temp_functions(Draft(self.project.files), self.project, self.resource)
 
     def may_hold_json(self) -> bool:
-        return self.library.holds_json
+        holders = self.library.json_holders
+        # What a macro or a test reads is not known.
+        return self.resource in holders if self.resource.kind == "model" else bool(holders)
 
 
 def _is_one_value(select: Select) -> bool:

@@ -1,6 +1,6 @@
 """YAML that knows its place in the text, and edits that leave the rest of the text alone."""
 
-from migrator.dbt.yaml_text.compose import collector_paused, read_yaml
+from migrator.dbt.yaml_text.compose import read_yaml
 from migrator.dbt.yaml_text.entries import (
     add_entry,
     add_item,
@@ -19,7 +19,6 @@ __all__ = [
     "add_entry",
     "add_item",
     "block_lines",
-    "collector_paused",
     "convert_scalar",
     "dump",
     "read_yaml",

@@ -1,10 +1,7 @@
 """Composes YAML with libyaml, within limits."""
 
-import gc
 import operator
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import yaml
@@ -12,6 +9,7 @@ from yaml import ScalarNode
 
 from migrator.dbt.yaml_text.nodes import DEEPEST, MISSING, TOO_DEEP, Node
 from migrator.errors import UnreadableError
+from migrator.workers import collector_paused
 
 MOST_VALUES = 1_000_000  # Counted with every alias expanded.
 _SAFE_DEPTH = 1500  # The C composer recurses, and overflows the stack far beyond this.
@@ -24,18 +22,6 @@ class _Composer(yaml.CBaseLoader):
     descend_resolver: Any = operator.is_
     ascend_resolver: Any = tuple
     resolve: Any = slice
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Building a tree makes no garbage, and looking for some takes as long as the building."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def read_yaml(text: str) -> Node:
