@@ -16,6 +16,7 @@ from migrator.sql.nodes import BINARY, KINDS, Call, Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, review, rewrite
 from migrator.sql.rulebook import Rulebook
+from migrator.sql.signatures import AGGREGATES
 from migrator.sql.spans import Gap, Name, Span
 from migrator.template.tags import Tag
 from migrator.template.variants import HOLE
@@ -82,6 +83,8 @@ class Engine:
             return False
         if isinstance(span.tree, BINARY):
             return bool(self.gone[span.operator.first])
+        if span.kind == "subscript" and span.left.call(*AGGREGATES) and self.gone[span.first]:
+            return True  # The aggregate has become a plain array.
         return bool(self.gone[span.last if span.kind in ("subscript", "field") else span.first])
 
     def _ask_all(self, rules: list[SqlRule], subject: object, span: Span) -> None:
@@ -102,9 +105,8 @@ class Engine:
         except Exception as error:
             if os.environ.get("BQ2LH_DEBUG") and not isinstance(error, RecursionError):
                 raise
-            return [
-                manual(f"The rule failed here ({type(error).__name__}).", "Rewrite it by hand.")
-            ]
+            message = f"The rule could not read this form ({type(error).__name__})."
+            return [manual(message, "Check that it is valid on BigQuery, and rewrite it by hand.")]
 
     def _decide(self, call: Call) -> tuple[Rule, Outcome]:
         """Give the answer of the first rule that has one."""

@@ -9,7 +9,7 @@ from migrator.lazy import lazy
 from migrator.sql.feed import CLOCKS, TYPED_LITERALS
 from migrator.sql.literals import spelling_of, unescape
 from migrator.sql.spans import Gap, Span, first_token, last_token
-from migrator.sql.tokens import is_hole, is_number, is_string
+from migrator.sql.tokens import COMMENT, is_hole, is_number, is_string
 from migrator.sql.type_names import read_type, type_at
 from migrator.sql.types import UNKNOWN, Type
 from migrator.template.tags import Tag
@@ -148,9 +148,12 @@ class Node(Span):
             return [self.query.span(self.last).text.strip("`")]
         start, text = self.start, self.query.source
         masked = tokens.text[start - tokens.base : self.end - tokens.base]
+        if self.first < self.last and len(masked.split(maxsplit=1)) > 1:
+            masked = COMMENT.sub(lambda comment: " " * len(comment[0]), masked)
         parts = []
         for piece in masked.split("."):
-            parts.append(text[start : start + len(piece)].strip().strip("`"))
+            spaces = len(piece) - len(piece.lstrip())
+            parts.append(text[start + spaces : start + len(piece.rstrip())].strip("`"))
             start += len(piece) + 1
         return parts
 

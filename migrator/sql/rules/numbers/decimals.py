@@ -25,12 +25,14 @@ def scaled(operator: str, left: Node, right: Node, divisor: str | None = None) -
 def scale_doubt(operator: str, operands: list[Node], *changes: str) -> Outcome | None:
     """Flag arithmetic that may lose decimals, and whose types do not allow a rewrite."""
     types = [operand.type for operand in operands]
-    if not any(type_.kind in ("NUMERIC", "BIGNUMERIC") for type_ in types):
+    known = any(type_.kind in ("NUMERIC", "BIGNUMERIC") for type_ in types)
+    if not known and not any(type_.untyped and type_.may("NUMERIC") for type_ in types):
         return None
     is_float = any(type_.kind == "FLOAT64" and not type_.literal for type_ in types)
     if is_float or _fits(operator, operands):
         return None
-    message = "Unless an operand is a float, the result may keep only six decimals."
+    condition = "Unless an operand is a float" if known else "If this column is a NUMERIC"
+    message = f"{condition}, the result may keep only six of its nine decimals."
     return review(message, *changes, untyped=next((n for n in operands if not n.type.kind), None))
 
 
