@@ -62,6 +62,8 @@ converted:
     - json_extract_bigint(j, '$.a')
   - - json_remove(j, '$.a', '$."b c"')
     - json_remove(json_remove(j, '$.a'), "$['b c']")
+  - - safe_cast(json_value(p, '$.a') as float64), p.b
+    - try_cast(get_json_object(string(p), '$.a') as double), json_extract(p, '$.b') as b
   - - collate(s, '')
     - s
 

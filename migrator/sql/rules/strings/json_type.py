@@ -16,7 +16,8 @@ from migrator.sql.rules.text_forms import as_text
 from migrator.sql.selects import Select
 from migrator.sql.signatures import RESULTS
 
-_MAKERS = frozenset({"JSON", *(name for name, result in RESULTS.items() if result == "JSON")})
+# Words that make JSON, or show that a column may be.
+_SIGNS = frozenset({"JSON", *(name for name in RESULTS if "JSON" in name or "LAX_" in name)})
 _NUMBERS = "'JSON_INTEGER', 'JSON_DOUBLE'"
 _VALUES = (
     """FROM UNNEST(['1', '-2.5', '0', '3.0', '"4.5"', '"1e2"', '"TRUE"', '"x"', 'false', 'null',"""
@@ -26,7 +27,7 @@ _VALUES = (
 
 @lru_cache(maxsize=1)
 def _may_hold_json(query: Query) -> bool:
-    return not _MAKERS.isdisjoint(query.tokens.words) or query.world.may_hold_json()
+    return not _SIGNS.isdisjoint(query.tokens.words) or query.world.may_hold_json()
 
 
 def _named(node: Node, text: str) -> str:
@@ -74,6 +75,7 @@ def json_access(access: Node) -> Answer:
     ],
 )
 def json_column_field(query: Query) -> Iterator[Outcome]:
+    columns: Iterator[Node]
     if _may_hold_json(query):
         trees = (statement.body.tree for statement in query.statements if statement.body)
         columns = (query.node(found) for tree in trees for found in tree.find_all(exp.Column))

@@ -37,5 +37,5 @@ def keys_in(column: Node, guess: bool = True) -> list[str]:
     type_, keys = reference.column.type(), column.parts[-len(reference.fields) :]
     while keys and type_.kind == "STRUCT":
         type_, keys = type_.field(keys[0]), keys[1:]
-    guessed = guess and type_.may("JSON") and is_converted(column)
-    return keys if type_.kind == "JSON" or guessed else []
+    settled = not type_.may("STRUCT") or (guess and is_converted(column))
+    return keys if type_.may("JSON") and settled else []

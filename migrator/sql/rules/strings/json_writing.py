@@ -5,9 +5,9 @@ import json
 from migrator.sql.literals import quote
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, review, rule
+from migrator.sql.rules.arrays.select_lists import identifier
 from migrator.sql.rules.strings.json_reading import PAGES
 from migrator.sql.rules.text_forms import as_text, text_outcome
-from migrator.sql.tokens import RESERVED
 from migrator.sql.types import Type
 
 _ALIKE = ("STRING", "BOOL", "DATE", "TIME", "JSON")
@@ -54,6 +54,9 @@ class _Writer:
             return f"if({node} is null, 'null', {text})"
         if node.call("ARRAY_LITERAL", "JSON_OBJECT", "JSON_ARRAY", "JSON_LITERAL", "TO_JSON"):
             return self._whole(f"{node}", type_, node)
+        if type_.kind == "STRUCT" and self._is_known(type_) and not self.is_alike(type_):
+            row = self.query.fresh("r")  # A table's name becomes a long named_struct.
+            return f"transform(array({node}), {row} -> {self.value(row, type_, node)})[0]"
         return self.value(f"{node}", type_, node)
 
     def value(self, value: str, type_: Type, origin: Node) -> str:
@@ -78,14 +81,14 @@ class _Writer:
             texts = f"transform({value}, {each} -> {self.value(each, type_.element, origin)})"
             return f"concat('[', array_join({texts}, ','), ']')"
         if type_.kind == "STRUCT" and self._is_known(type_):
-            return self.fields(value, type_, origin)
+            return self._fields(value, type_, origin)
         self.doubts.append(origin)
         return f"to_json({value})"
 
-    def fields(self, value: str, type_: Type, origin: Node) -> str:
+    def _fields(self, value: str, type_: Type, origin: Node) -> str:
         fields = type_.fields or ()
         texts = [
-            self.value(f"{value}.{_field_name(name or f'col{number}')}", field, origin)
+            self.value(f"{value}.{identifier(name or f'col{number}')}", field, origin)
             for number, (name, field) in enumerate(fields, 1)
         ]
         return _object([name for name, _ in fields], texts)
@@ -108,22 +111,11 @@ class _Writer:
         return text_outcome(self.numbers, *changes) if changes else SAME
 
 
-def _field_name(name: str) -> str:
-    return name if name.isidentifier() and name.upper() not in RESERVED else f"`{name}`"
-
-
 def _object(names: list[str], texts: list[str]) -> str:
     parts: list[str] = []
     for name, text in zip(names, texts, strict=True):
         parts += [quote(f"{',' if parts else '{'}{json.dumps(name, ensure_ascii=False)}:"), text]
     return f"concat({', '.join(parts)}, '}}')"
-
-
-def _is_row(node: Node) -> bool:
-    """Say whether a name is a table's alias."""
-    reference = node.query.scope.reference(node) if node.kind == "column" else None
-    source = reference.source if reference and reference.whole and not reference.fields else None
-    return source is not None and source.array is None
 
 
 @rule(
@@ -148,14 +140,8 @@ def to_json(call: Call) -> Answer:
         return None
     if any(option.word != "FALSE" for option in call.operands[1:]):
         return manual("The Lakehouse's to_json has no option to indent or to quote wide numbers.")
-    value, writer = call.args[0], _Writer(call)
-    if not _is_row(value):
-        text = writer.node(value)
-    elif value.type.fields:
-        text = writer.fields(f"{value}", value.type, value)
-    else:
-        advice = "List the columns in named_struct, or convert again with --catalog."
-        return manual("A table's name is no value there, and its columns are not known.", advice)
+    writer = _Writer(call)
+    text = writer.node(call.args[0])
     return writer.outcome(text if writer.quotes_wide else f"parse_json({text})")
 
 
