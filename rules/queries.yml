@@ -11,8 +11,8 @@
       VARIANCE(n) AS l, VAR_POP(n) AS m, COVAR_POP(n, k) AS o, COVAR_SAMP(n, n) AS p
       FROM t GROUP BY k
 
-- rule: same-ranking
-  same: CUME_DIST DENSE_RANK NTILE PERCENT_RANK RANK ROW_NUMBER
+- rule: same-window
+  same: CUME_DIST DENSE_RANK LAG LEAD NTILE PERCENT_RANK RANK ROW_NUMBER
   why: These window functions mean the same on the Lakehouse.
   examples:
     - >-
@@ -20,6 +20,9 @@
       SELECT k, CUME_DIST() OVER w AS a, DENSE_RANK() OVER w AS b, PERCENT_RANK() OVER w AS c,
       RANK() OVER w AS d, NTILE(2) OVER (ORDER BY k) AS e, ROW_NUMBER() OVER (ORDER BY n DESC, k) AS f
       FROM t WINDOW w AS (ORDER BY n)
+    - >-
+      WITH t AS (SELECT 1 AS k, 3 AS n UNION ALL SELECT 2, NULL UNION ALL SELECT 3, 4)
+      SELECT k, LAG(n, 1, 0) OVER (ORDER BY k) AS a, LEAD(n, 2) OVER (ORDER BY k) AS b FROM t
 
 - rule: aggregate-name
   rename: {COUNTIF: count_if, LOGICAL_AND: bool_and, LOGICAL_OR: bool_or}

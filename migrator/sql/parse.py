@@ -50,6 +50,7 @@ COMMANDS = frozenset(
     EXCEPTION EXECUTE EXPORT FOR GRANT IF INSERT LEAVE LOAD LOOP RAISE REFRESH REPEAT
     RETURN REVOKE ROLLBACK SET TRUNCATE UNDROP WHILE""".split()
 )
+_NEVER_VALUES = ("ASSERT", "BEGIN", "COMMIT")
 
 
 class Parsed(NamedTuple):
@@ -115,7 +116,7 @@ def _is_command(tokens: Tokens, head: int, stop: int) -> bool:
     if word == "IF" and after == "(":
         return tokens.words[tokens.partner[head + 1] + 1] == "THEN"
     is_value = after in ("(", ",", ".", "=", "AS") or (head + 1 == stop and word != "END")
-    return (word in DML or word in COMMANDS) and (not is_value or word in ("BEGIN", "COMMIT"))
+    return (word in DML or word in COMMANDS) and (not is_value or word in _NEVER_VALUES)
 
 
 def _body(tokens: Tokens, head: int, stop: int) -> int:

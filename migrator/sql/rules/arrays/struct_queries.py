@@ -6,10 +6,11 @@ from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, Change, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.arrays.literals import field_names, field_value, named_struct
 from migrator.sql.rules.arrays.membership import without_modifier
+from migrator.sql.rules.arrays.names import is_used_as_scalar
 from migrator.sql.rules.arrays.rows import NoLambdaError
 from migrator.sql.rules.arrays.select_lists import identifier, list_span, row_struct, starred_fields
-from migrator.sql.rules.arrays.shapes import whole_query
-from migrator.sql.rules.arrays.subqueries import is_scalar_subquery
+from migrator.sql.rules.arrays.shapes import gives_values, whole_query
+from migrator.sql.rules.queries.latest_row import reads_latest_row
 from migrator.sql.selects import Select, Source, star_of
 
 _PEOPLE = "(SELECT 1 AS id, STRUCT('a' AS name, 30 AS age, STRUCT('x' AS city) AS home) AS p)"
@@ -41,10 +42,7 @@ def select_as_struct(select: Select) -> Answer:
     if not {"STRUCT", "VALUE"} & set(select.modifiers) or not select.items:
         return None
     top = whole_query(select)
-    holder = top.parent
-    is_value = (top.kind == "subquery" and is_scalar_subquery(top)) or (
-        holder is not None and (holder.kind == "IN" or bool(holder.call("ARRAY")))
-    )
+    holder, is_value = top.parent, gives_values(select)
     if holder and holder.kind == "IN" and holder.left.bare.kind in ("tuple", "call"):
         return None  # The rule for tuples takes it.
     if "VALUE" in select.modifiers:
@@ -101,7 +99,9 @@ def _value_table(select: Select, top: Node) -> Outcome:
         return rewrite(modifier, (item, f"{select.query.span(value.first).text}.*"))
     if value.type.fields:
         names = map(identifier, field_names([name for name, _ in value.type.fields]))
-        return rewrite(modifier, (item, ", ".join(f"{value}.{name} as {name}" for name in names)))
+        return rewrite(
+            modifier, (item.to(item), ", ".join(f"{value}.{name} as {name}" for name in names))
+        )
     return manual(
         "The fields of this value are not known, so they cannot be listed.", _NEEDS_COLUMNS
     )
@@ -127,12 +127,14 @@ def struct_star(select: Select) -> Iterator[Outcome]:
             continue
         if item.kind != "field" and not _is_struct_path(star, select):
             continue
+        if "STRUCT" in select.modifiers and gives_values(select):
+            return  # The whole list has become one struct.
         prefix = f"{item.left}." if item.kind == "field" else star_prefix(star)
         try:
             fields = starred_fields(item, star, prefix)
         except NoLambdaError:
-            if item.kind != "field" and _source_named(star, select):
-                continue  # The UNNEST becomes a table of its fields.
+            if item.kind != "field" and (_source_named(star, select) or reads_latest_row(select)):
+                continue  # The UNNEST, or the row, becomes a table of its fields.
             message = "The Lakehouse may not expand a struct's star, and its fields are not known."
             yield review(message, at=item) if item.kind != "field" else manual(message, at=item)
             continue
@@ -143,7 +145,7 @@ def struct_star(select: Select) -> Iterator[Outcome]:
             else f"{text} as {identifier(name)}"
             for name, text in fields
         ]
-        yield rewrite((item, ", ".join(texts)), at=item)
+        yield rewrite((item.to(item), ", ".join(texts)), at=item)
 
 
 def _source_named(star: Call, select: Select) -> Source | None:
@@ -158,9 +160,8 @@ def _is_struct_path(star: Call, select: Select) -> bool:
     if source := _source_named(star, select):
         return bool(source.array)
     # A table that Jinja names may have any name.
-    return (
-        len(star.head.words) > 3
-        or not any(s.node.tags and not s.name and not s.array for s in select.sources)
+    return len(star.head.words) > 3 or (
+        not any(s.node.tags and not s.name and not s.array for s in select.sources)
         and "{%" not in select.clauses["FROM"].text
     )
 
@@ -178,8 +179,9 @@ def _is_struct_path(star: Call, select: Select) -> bool:
     ],
 )
 def table_as_value(select: Select) -> Iterator[Outcome]:
-    for source in select.sources if select.placed else ():
-        for node in _bare_uses(source):
+    for source in select.sources if select.placed and "VALUE" not in select.modifiers else ():
+        nodes = list(_bare_uses(source))
+        for node in () if any(map(is_used_as_scalar, nodes)) else nodes:
             if node.parent and node.parent.call("ARRAY_AGG", "ANY_VALUE"):
                 continue  # The aggregate's own rule writes the row.
             names = select.query.scope.of_source(source).names()

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from migrator.sql.nodes import Node
-from migrator.sql.rule import Outcome, rewrite, rule
-from migrator.sql.rules.queries.wording import columns_in, in_block, on_orders, quoted
+from migrator.sql.rule import Change, Outcome, rewrite, rule
+from migrator.sql.rules.queries.wording import as_written, columns_in, in_block, on_orders
 from migrator.sql.scope import visible
 from migrator.sql.selects import Select, excepted, star_of
+from migrator.sql.spans import Name
+from migrator.sql.uses import is_aggregate
+
+_KEY_ENDS = frozenset(", ) ASC DESC ORDER NULLS".split())
 
 
 def aliased(column: Node) -> Node | None:
@@ -49,7 +53,9 @@ def outer_columns(select: Select) -> list[Node]:
         parts = column.parts
         if len(parts) > 1 and parts[0].lower() in own:
             continue
-        if (len(parts) > 1 and parts[0].lower() in names) or ((reference := select.query.scope.reference(column)) and reference.source in outer):
+        reference = select.query.scope.reference(column)
+        is_qualified = len(parts) > 1 and parts[0].lower() in names
+        if is_qualified or (reference and reference.source in outer):
             found.append(column)
     return found
 
@@ -130,12 +136,20 @@ def alias_before_column(select: Select) -> Iterator[Outcome]:
                 yield rewrite((column, _group_key(select, item, column is key)), at=column)
     for column in columns_in(having) if having and having.placed else ():
         if item := _meant(select, column):
-            fields = "".join(f".{quoted(part)}" for part in column.parts[1:])
-            yield rewrite((column, f"{_value(item)}{fields}"), at=column)
+            yield rewrite(spelled_out(column, item), at=column)
 
 
 def _value(item: Node) -> Node:
     return item.left if item.kind == "alias" else item
+
+
+def spelled_out(column: Node, item: Node) -> Change:
+    """Give the change that puts an item's value where a name begins with its alias."""
+    value, words = _value(item), column.query.tokens.words
+    is_alone = words[column.first - 1] in ("BY", ",", "(") and words[column.first + 1] in _KEY_ENDS
+    is_atom = value.kind in ("column", "parentheses", "case", "window") or is_aggregate(value)
+    text = str(as_written(value)) if is_alone or is_atom else f"({as_written(value)})"
+    return Name(column.query, column.first, column.first), text
 
 
 def _group_key(select: Select, item: Node, is_plain: bool) -> str:

@@ -1,10 +1,18 @@
 """Aggregates that gather a group's values into an array or a string."""
 
+from collections.abc import Iterator
+
+from sqlglot import exp
+
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, manual, renamed, rewrite, rule
-from migrator.sql.rules.queries.wording import on_orders, quoted
+from migrator.sql.rules.arrays.literals import named_struct
+from migrator.sql.rules.arrays.rows import limited, sort_key, sorted_values
+from migrator.sql.rules.queries.wording import enclosed, on_orders, quoted
 from migrator.sql.selects import Select
 from migrator.sql.spans import Span
+
+_TABLE_HOLDERS = (exp.CTE, exp.From, exp.Join)
 
 HAVING_MAX = manual(
     "The Lakehouse has no HAVING MAX or HAVING MIN inside this aggregate.",
@@ -29,7 +37,7 @@ def order_by(call: Call) -> str:
     if not call.order:
         return ""
     query, last = call.query, call.last - (3 if call.limit else 1)
-    return f" {Span(query, query.tokens.back(('ORDER',), last), last)}"
+    return f" {Span(query, query.tokens.back(('ORDER',), last + 1), last)}"
 
 
 def is_row(value: Node) -> bool:
@@ -54,28 +62,14 @@ def gathered(value: Node) -> str | None:
     assert value.select
     source = next(s for s in value.select.sources if s.name == value.name.lower())
     names = value.query.scope.of_source(source).names()
-    fields = ", ".join(f"'{name}', {value.text}.{quoted(name)}" for name in names or ())
-    return f"named_struct({fields})" if names and all(names) else None
+    fields = [(f"'{name}'", f"{value.text}.{quoted(name)}") for name in names or ()]
+    return named_struct(fields) if names and all(names) else None
 
 
 def _never_null(value: Node) -> bool:
     value = value.bare
     is_literal = value.kind in ("string", "number", "boolean", "tuple")
     return is_literal or bool(value.call("STRUCT")) or is_row(value)
-
-
-def _sorted(values: str, call: Call, has_nulls: bool) -> str:
-    """Sort distinct values. BigQuery's one key is then the value itself."""
-    if not call.order:
-        return values
-    key = call.order[0]
-    if not has_nulls or key.nulls_first != key.descending:
-        return f"array_sort_reverse({values})" if key.descending else f"sort_array({values})"
-    return f"reverse(array_sort({values}))" if key.descending else f"array_sort({values})"
-
-
-def _limited(values: str, call: Call) -> str:
-    return f"slice({values}, 1, {call.limit})" if call.limit else values
 
 
 def _array(call: Call, value: str, tail: str, keep_nulls: bool) -> str:
@@ -87,29 +81,45 @@ def _array(call: Call, value: str, tail: str, keep_nulls: bool) -> str:
         values = f"collect_set({value}){tail}" if tail else f"array_agg(distinct {value})"
     else:
         values = f"array_agg({value}{order}){tail}"
-    return _limited(_sorted(values, call, keep_nulls) if call.distinct else values, call)
+    if call.distinct and call.order:  # BigQuery's one key is then the value itself.
+        values = sorted_values(values, sort_key(call.order[0], value, keep_nulls))
+    return limited(values, call.limit)
+
+
+def _readers(value: Node) -> Iterator[Node | None]:
+    """Give what reads an array, through any select lists. None stands for a reader out of sight.
+
+    BigQuery stores a NULL array as an empty one and refuses to store a NULL element, so an array
+    that only reaches a table needs neither.
+    """
+    parent, query = value.parent, value.query
+    while parent and parent.kind in ("parentheses", "alias"):
+        value, parent = parent, parent.parent
+    if not isinstance(parent, Select) or value not in parent.items:
+        yield parent
+        return
+    whole = enclosed(parent)
+    is_read = whole.parent is not None and not isinstance(whole.tree.parent, _TABLE_HOLDERS)
+    if not parent.placed or not query.utc or query.variant.region.tag or is_read:
+        yield None
+    for use in query.columns(value.name.upper()) if value.name else ():
+        if use.first > parent.last or _is_around(use, parent):
+            yield from _readers(use)
+
+
+def _is_around(use: Node, select: Select) -> bool:
+    return use.select is not None and use.select is not select and use.select.holds(select)
 
 
 def _null_shows(value: Node) -> bool:
-    """Say whether a NULL array would act differently here from an empty one.
+    """Say whether a NULL array would act differently here from an empty one."""
+    return not all(r and (r.kind == "subscript" or r.call("UNNEST")) for r in _readers(value))
 
-    BigQuery stores a NULL array as an empty one, so what only reaches a table needs no NULL.
-    """
-    parent = value.parent
-    while parent and parent.kind == "parentheses":
-        value, parent = parent, parent.parent
-    if parent is None or parent.kind == "subscript" or parent.call("UNNEST"):
-        return False
-    select = parent.parent if parent.kind == "alias" else parent
-    if not isinstance(select, Select):
-        return True
-    holder = select.parent
-    is_value = holder and holder.kind == "subquery" and holder.tree.arg_key != "this"
-    if not select.placed or not value.query.utc or is_value:
-        return True
-    name = (parent if parent.kind == "alias" else value).name.upper()
-    later = (use for use in value.query.columns(name) if use.first > select.last) if name else ()
-    return any(map(_null_shows, later))
+
+def _element_shows(value: Node) -> bool:
+    """Say whether a NULL element would make a difference here."""
+    joins = (r and r.call("ARRAY_TO_STRING") for r in _readers(value))
+    return not all(isinstance(join, Call) and len(join.args) == 2 for join in joins)
 
 
 def _or_null(call: Call, values: str, counted: str, tail: str) -> str:
@@ -134,7 +144,10 @@ def array_of_group(call: Call, tail: str) -> str | None:
         return _or_null(call, f"flatten({_array(call, value, tail, False)})", value, tail)
     whole = _never_null(operand)
     counted = value if ignores_nulls(call) and not whole else "*"
-    return _or_null(call, _array(call, value, tail, counted == "*" and not whole), counted, tail)
+    # A NULL that LIMIT cuts off, or that a PIVOT's column holds, may never be stored.
+    is_cut = bool(call.limit or (tail and not call.over))
+    keeps_nulls = counted == "*" and not whole and (is_cut or _element_shows(call.whole))
+    return _or_null(call, _array(call, value, tail, keeps_nulls), counted, tail)
 
 
 @rule(
@@ -144,27 +157,28 @@ def array_of_group(call: Call, tail: str) -> str | None:
     "LIMIT, nor ORDER BY beside DISTINCT.",
     source="sql_functions/aggregate_functions/array_agg.md",
     examples=on_orders(
-        """SELECT buyer, ARRAY_AGG(status ORDER BY id DESC) AS a,
-  ARRAY_AGG(qty IGNORE NULLS ORDER BY id LIMIT 1) AS b,
+        """SELECT buyer, ARRAY_TO_STRING(ARRAY_AGG(status ORDER BY id DESC), ',', '-') AS a,
+  ARRAY_AGG(qty IGNORE NULLS ORDER BY ABS(id) LIMIT 1) AS b,
   ARRAY_AGG(STRUCT(id, qty) ORDER BY qty DESC, id LIMIT 2) AS c,
   ARRAY_AGG(o ORDER BY id) AS d, ARRAY_AGG(qty IGNORE NULLS) IS NULL AS e
 FROM orders AS o GROUP BY buyer""",
-        """SELECT ARRAY_AGG(DISTINCT status ORDER BY status) AS a,
-  ARRAY_AGG(DISTINCT status ORDER BY status DESC) AS b,
-  ARRAY_AGG(DISTINCT status ORDER BY status NULLS LAST) AS c,
-  ARRAY_AGG(DISTINCT status ORDER BY status DESC NULLS FIRST) AS d,
+        """SELECT ARRAY_AGG(DISTINCT status ORDER BY status)[OFFSET(1)] AS a,
+  ARRAY_AGG(DISTINCT status ORDER BY status DESC)[OFFSET(1)] AS b,
+  ARRAY_AGG(DISTINCT qty ORDER BY qty NULLS LAST)[OFFSET(1)] AS c,
+  ARRAY_AGG(DISTINCT qty ORDER BY qty DESC NULLS FIRST)[OFFSET(1)] AS d,
   ARRAY_AGG(DISTINCT qty IGNORE NULLS ORDER BY qty DESC LIMIT 2) AS e
 FROM orders""",
         "SELECT a IS NULL AS none FROM (SELECT ARRAY_AGG(id) AS a FROM orders WHERE id > 9)",
-        "SELECT id, ARRAY_AGG(qty) OVER (ORDER BY id ROWS 1 PRECEDING) AS a FROM orders",
-        "SELECT ARRAY_CONCAT_AGG(IF(id = 1, NULL, [id, qty]) ORDER BY id LIMIT 2) AS a FROM orders",
+        "SELECT ARRAY_LENGTH(ARRAY_AGG(qty) OVER (ORDER BY id ROWS 1 PRECEDING)) AS a FROM orders",
+        "SELECT ARRAY_CONCAT_AGG(IF(id = 1, NULL, [id, 0]) ORDER BY id LIMIT 2) AS a FROM orders",
     ),
 )
 def array_agg(call: Call) -> Answer:
     text = array_of_group(call, window_of(call))
     if text is None:
         return HAVING_MAX if call.having else UNKNOWN_ROW
-    if text == f"array_agg({call.args[0]}{order_by(call)}){window_of(call)}" and not call.nulls:
+    written = f"{'distinct ' * call.distinct}{call.args[0]}{order_by(call)}"
+    if text == f"array_agg({written}){window_of(call)}" and not call.nulls:
         return SAME
     return rewrite((call.whole, text))
 

@@ -2,8 +2,9 @@
 
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, review, rewrite, rule
+from migrator.sql.rules.arrays.comprehension import reads_arrays
 from migrator.sql.rules.queries.aliases import outer_columns
-from migrator.sql.rules.queries.wording import conjuncts, on_orders, own_nodes, reads_array
+from migrator.sql.rules.queries.wording import conjuncts, on_orders, own_nodes
 from migrator.sql.selects import Select, star_of
 from migrator.sql.spans import Gap
 from migrator.sql.uses import is_aggregate
@@ -16,15 +17,15 @@ from migrator.sql.uses import is_aggregate
     advice="If the Lakehouse refuses it, join the subquery's table and aggregate, or use a window.",
     source="SQL_SELECT_Considerations.md",
     examples=on_orders(
-        """SELECT id, (SELECT b.qty FROM orders AS b WHERE b.buyer = a.buyer ORDER BY b.id DESC LIMIT 1)
-  AS latest FROM orders AS a""",
+        """SELECT id, (SELECT b.qty FROM orders AS b WHERE b.buyer = a.buyer
+  ORDER BY b.id DESC LIMIT 1) AS latest FROM orders AS a""",
         "SELECT id, (SELECT COUNT(*) FROM orders AS b WHERE b.id < a.id) AS n FROM orders AS a",
         "SELECT id FROM orders AS a WHERE EXISTS (SELECT 1 FROM orders WHERE qty = a.id)",
     ),
 )
 def correlated_subquery(select: Select) -> Answer:
     where = select.condition("WHERE")
-    if not where or not select.placed or not any(select.outer()) or reads_array(select):
+    if not where or not select.placed or not any(select.outer()) or reads_arrays(select):
         return None
     outer = outer_columns(select)
     if not outer:

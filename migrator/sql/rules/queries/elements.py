@@ -29,7 +29,7 @@ def _position(subscript: Node) -> int | None:
     return None if number is None else number - bool(call and "ORDINAL" in call.function)
 
 
-def _first_of(subscript: Node) -> Call | None:
+def first_of(subscript: Node) -> Call | None:
     call = subscript.left.call("ARRAY_AGG")
     if not call or call.having or _position(subscript) != 0:
         return None
@@ -46,11 +46,6 @@ def _quantile_of(subscript: Node) -> tuple[Call, Fraction] | None:
     return call, Fraction(position, parts)
 
 
-def answers(subscript: Node) -> bool:
-    """Say whether a rule here takes a subscript together with the aggregate before it."""
-    return bool(_first_of(subscript) or _quantile_of(subscript))
-
-
 @rule(
     "first-of-group",
     on="subscript",
@@ -65,7 +60,7 @@ FROM orders AS o GROUP BY buyer"""
     ),
 )
 def first_of_group(subscript: Node) -> Answer:
-    call = _first_of(subscript)
+    call = first_of(subscript)
     value = call and gathered(call.args[0])
     if not call or not value:
         return None
@@ -159,7 +154,7 @@ def approximate_quantiles(node: Node) -> Answer:
 FROM orders"""
         ),
         """SELECT PERCENTILE_DISC(n, 0.1) OVER () AS a, PERCENTILE_DISC(n, 0.3) OVER () AS b,
-  PERCENTILE_DISC(n, 0.9) OVER () AS c, PERCENTILE_DISC(n, 1 / 4) OVER () AS d
+  PERCENTILE_DISC(n, 0.9) OVER () AS c
 FROM UNNEST(GENERATE_ARRAY(1, 10)) AS n""",
     ],
 )

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, review, rewrite, rule
+from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.queries.aliases import aliased, position_of
 from migrator.sql.rules.queries.wording import (
-    between,
     columns_in,
     conjuncts,
+    in_place,
     on_orders,
     own_nodes,
     quoted,
@@ -30,7 +30,7 @@ Sets = list[list[Node]]
 @rule(
     "grouping-sets",
     on="ROLLUP CUBE GROUPING_SETS",
-    why="The Lakehouse takes ROLLUP, CUBE or GROUPING SETS only alone, so a mixture is spelled out.",
+    why="The Lakehouse takes ROLLUP, CUBE or GROUPING SETS only alone, so a mix is spelled out.",
     advice="Write the sets that you need in one GROUPING SETS.",
     source="groupby.md",
     examples=on_orders(
@@ -151,14 +151,8 @@ def _group_keys(select: Select) -> Iterator[Outcome]:
         if readers or "HAVING" in select.clauses:
             yield manual("This group key is an array or a struct.", at=key)
         else:
-            picks = [_in_place(i, _picked(i)) for i in same]
+            picks = [in_place(i, _picked(i)) for i in same]
             yield rewrite((key, f"to_json({value})"), *picks, at=key)
-
-
-def _in_place(item: Node, text: str) -> Change:
-    """Replace an item together with the token before it, so that the item can still be quoted."""
-    before = item.query.span(item.first - 1)
-    return before.to(item), f"{before}{between(before, item)}{text}"
 
 
 def _reads(item: Node, value: Node) -> bool:

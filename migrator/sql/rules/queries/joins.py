@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Outcome, manual, rewrite, rule
+from migrator.sql.rules.arrays.comprehension import reads_arrays
 from migrator.sql.rules.queries.aliases import outer_columns
 from migrator.sql.rules.queries.wording import (
     between,
@@ -13,7 +14,6 @@ from migrator.sql.rules.queries.wording import (
     on_orders,
     own_nodes,
     quoted,
-    reads_array,
     space_before,
 )
 from migrator.sql.selects import Select, Source, branches
@@ -37,11 +37,11 @@ def comma_before_join(select: Select) -> Iterator[Outcome]:
     sources = select.sources
     for index, source in enumerate(sources):
         comma, later = source.joiner, sources[index + 1 :]
-        if comma and source.join == "," and not source.array:
-            if any((other.on or other.using) and not other.array for other in later):
-                space = "" if select.query.source[comma.start - 1].isspace() else " "
-                after = "" if select.query.source[comma.end].isspace() else " "
-                yield rewrite((comma, f"{space}cross join{after}"), at=comma)
+        is_joined = any((other.on or other.using) and not other.array for other in later)
+        if comma and source.join == "," and not source.array and is_joined:
+            space = "" if select.query.source[comma.start - 1].isspace() else " "
+            after = "" if select.query.source[comma.end].isspace() else " "
+            yield rewrite((comma, f"{space}cross join{after}"), at=comma)
 
 
 def _subqueries(test: Node) -> list[Select]:
@@ -49,14 +49,14 @@ def _subqueries(test: Node) -> list[Select]:
     if "SELECT" not in test.words:
         return []
     found = [node for node in own_nodes(test) if isinstance(node, Select)]
-    return [select for select in found if not reads_array(select)]
+    return [select for select in found if not reads_arrays(select)]
 
 
 @rule(
     "subquery-in-join",
     on="select",
     why="The Lakehouse allows no subquery in a join condition.",
-    advice="Compute the subquery's value as a column of one of the joined tables, and compare that.",
+    advice="Compute the subquery's value as a column of a joined table, and compare that.",
     source="JOIN.md",
     examples=on_orders(
         """SELECT a.id, b.id AS other FROM orders AS a

@@ -33,7 +33,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
     "pivot",
     on="PIVOT",
     why="The Lakehouse has no PIVOT, so each of its columns becomes a filtered aggregate.",
-    advice="Write each column as `aggregate(...) filter (where key = value)`, and group by the rest.",
+    advice="Write each column as `sum(x) filter (where key = value)`, and group by the rest.",
     source="filter-clause.md",
     examples=on_orders(
         """SELECT * FROM (SELECT buyer, status, qty FROM orders)
@@ -60,7 +60,6 @@ def pivot(call: Call) -> Answer:
                 return manual(
                     "The name that BigQuery gives this PIVOT column cannot be told from its value.",
                     "Give each value an alias; write a list that one tag renders as a for loop.",
-                    at=entry,
                 )
             columns.append(f"{_filtered(aggregate.bare, f' filter (where {test})')} as {name}")
         changes.append((as_written(entry), f",{space_before(entry)}".join(columns)))

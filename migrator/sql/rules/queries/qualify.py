@@ -2,11 +2,12 @@
 
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, review, rewrite, rule
-from migrator.sql.rules.queries.aliases import aliased, is_correlated, shadows_column
+from migrator.sql.rules.queries.aliases import aliased, is_correlated, shadows_column, spelled_out
 from migrator.sql.rules.queries.wording import (
     between,
     columns_in,
     in_block,
+    in_place,
     margin,
     on_orders,
     own_nodes,
@@ -14,6 +15,7 @@ from migrator.sql.rules.queries.wording import (
     space_before,
 )
 from migrator.sql.selects import Select, star_of
+from migrator.sql.signatures import VOLATILE
 from migrator.sql.spans import Gap, Span
 from migrator.sql.uses import is_aggregate
 
@@ -28,7 +30,7 @@ _DISPUTED = (
     on="select",
     why="The Lakehouse's QUALIFY page demands a window function that the select list names, so "
     "any other is computed in a subquery and filtered outside it.",
-    advice="If the Lakehouse refuses it, give the window an alias in a subquery and filter on that.",
+    advice="If the Lakehouse refuses it, name the window in a subquery and filter on that.",
     source="sql-qualify.md",
     examples=on_orders(
         """SELECT id, buyer FROM orders
@@ -78,6 +80,9 @@ def _obstacle(select: Select, condition: Node) -> str:
         return "Jinja decides where the condition ends"
     if set(select.modifiers) - {"DISTINCT"} or is_correlated(select):
         return "this subquery is a value or reads the query around it"
+    items = filter(None, map(aliased, columns_in(condition)))
+    if any(not VOLATILE.isdisjoint(item.words) for item in items):
+        return "it names a random value"
     if _jinja_ends_list(select) and any(key.integer for key in select.group):
         return "Jinja writes a select list that is grouped by position"
     return ""
@@ -111,7 +116,7 @@ class _Subquery:
         word, word_from = self.query.span(select.first), self.query.span(clauses["FROM"].first)
         head = self.query.span(select.first, select.first + len(select.modifiers))
         line = f"\n{margin(word)}" if "\n" in select.text else ""
-        opening = f"{head} * except ({', '.join(self.hidden)}) from ({line}select"
+        opening = f"{head} * except ({', '.join(self.hidden)}) from ({line}{word}"
         moved = f"{named}{space_before(named)}" if named and named.first > clause.first else ""
         closing = f"{moved}) where {test}"
         end = named.end if named and moved else self.condition.end
@@ -141,8 +146,7 @@ class _Subquery:
         for column in columns_in(value):
             item = aliased(column)
             if item and item.bare.words != column.words:
-                fields = "".join(f".{quoted(part)}" for part in column.parts[1:])
-                self.inner.append((column, f"{item.left}{fields}"))
+                self.inner.append(spelled_out(column, item))
         return name
 
     def _is_output(self, column: Node) -> bool:
@@ -180,4 +184,4 @@ class _Subquery:
         if same:
             self.inner.append((key, quoted(same.name)))
         elif "DISTINCT" not in self.select.modifiers:
-            self.inner.append((key, self._hide(key, "sort_key")))
+            self.inner.append(in_place(key, self._hide(key, "sort_key")))

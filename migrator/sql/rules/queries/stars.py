@@ -1,8 +1,9 @@
 """`* REPLACE` and `t.* EXCEPT` over tables."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Call
 from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
-from migrator.sql.rules.queries.wording import on_orders, quoted, selects_in, space_before
+from migrator.sql.rules.queries.latest_row import reads_latest_row
+from migrator.sql.rules.queries.wording import enclosed, on_orders, quoted, readers_of, space_before
 from migrator.sql.scope import visible
 from migrator.sql.selects import Select, Source, excepted, replacements, star_of
 from migrator.sql.spans import Gap, Span
@@ -31,8 +32,12 @@ def star_modifier(star: Call) -> Answer:
     if star.last == head.last or not (is_qualified or star.operands):
         return SAME
     sources = _starred(star, select) if select and star in select.items else []
-    if select is None or (select.placed and not sources):
+    if select is None:
         return None
+    if select.placed and not sources and reads_latest_row(select):
+        sources = select.sources
+    if select.placed and not sources and star.operands:
+        return manual("The Lakehouse has no `* REPLACE`, and this star's fields are not known.")
     is_sole = len(visible(select)) == 1 and bool(sources)
     prefix = "*" if is_sole else str(head)
     if not star.operands and is_sole:
@@ -101,24 +106,13 @@ def _appended(star: Call, select: Select, prefix: str) -> Answer:
 
 def _order_reaches(select: Select) -> str:
     """Follow a select list's order through stars: to a "position", the "result", or nothing."""
-    node: Node = select
-    while (parent := node.parent) and parent.kind == "subquery":
-        node = parent
+    parent = enclosed(select).parent
     if parent and parent.kind == "union":
         return "position"
-    readers = [
-        reader
-        for reader in selects_in(select.query)
-        for source in reader.sources
-        if source.node is node or (source.node.kind == "table" and _cte(source) in (node, select))
-    ]
+    readers = [source.select for source in readers_of(select)]
     if not readers:
         inserts = any(s.command == "INSERT" and s.holds(select) for s in select.query.statements)
         return "position" if inserts else "result"
     passing = [r for r in readers if not r.listed or any(map(star_of, r.items))]
     reached = {_order_reaches(reader) for reader in passing}
     return "position" if "position" in reached else "result" * ("result" in reached)
-
-
-def _cte(source: Source) -> Node | None:
-    return source.query.scope.cte(source.node) if source.node.placed else None

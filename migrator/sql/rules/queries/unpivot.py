@@ -31,7 +31,7 @@ def unpivot(call: Call) -> Answer:
     for entry in shape.entries:
         row = _looped(entry) if shape.is_listed_by_tag(entry) else _row(entry)
         if row is None:
-            return manual("One Jinja tag may give several of this UNPIVOT's columns.", at=entry)
+            return manual("One Jinja tag may give several of this UNPIVOT's columns.")
         changes.append((as_written(entry), row))
     outputs = [quoted(node.name) for node in (*_columns(shape.values[0]), shape.key)]
     inputs = {column.name.lower() for entry in shape.entries for column in _columns(entry)}

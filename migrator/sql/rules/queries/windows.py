@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, Outcome, rewrite, rule
-from migrator.sql.rules.queries.collecting import ignores_nulls, window_of
-from migrator.sql.rules.queries.wording import columns_in, on_orders
+from migrator.sql.rules.queries.collecting import ignores_nulls
+from migrator.sql.rules.queries.wording import on_orders
 from migrator.sql.selects import Select
 from migrator.sql.spans import Span
 from migrator.sql.tokens import is_hole
@@ -28,25 +28,6 @@ def ignore_nulls(call: Call) -> Answer:
     if not call.nulls:
         return SAME
     return f"{call.head}({', '.join(map(str, call.args))}{', true' * ignores_nulls(call)})"
-
-
-@rule(
-    "lag-default",
-    on="LAG LEAD",
-    why="The Lakehouse takes only a constant as the default of lag.",
-    source="sql_functions/window_functions/lag.md",
-    examples=on_orders(
-        """SELECT id, LAG(qty, 2, id * 10) OVER (ORDER BY id) AS a,
-  LAG(qty, 1, 0) OVER (ORDER BY id) AS b, LEAD(qty, 1, id) OVER (ORDER BY id) AS c
-FROM orders"""
-    ),
-)
-def lag_default(call: Call) -> Answer:
-    if call.function == "LEAD" or len(call.args) < 3 or not columns_in(call.args[2]):
-        return SAME
-    (value, step, default), tail = call.args, window_of(call)
-    text = f"if(lag(true, {step}){tail}, lag({value}, {step}){tail}, {default})"
-    return rewrite((call.whole, text))
 
 
 def _definitions(select: Select | None) -> dict[str, int]:

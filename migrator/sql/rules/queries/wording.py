@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query
-from migrator.sql.selects import Select
+from migrator.sql.rules.arrays.names import columns
+from migrator.sql.selects import Select, Source
 from migrator.sql.spans import Gap, Span
 from migrator.sql.tokens import RESERVED
 
@@ -73,20 +74,8 @@ def own_nodes(node: Node) -> Iterator[Node]:
 
 
 def columns_in(node: Node) -> list[Node]:
-    """List an expression's columns. The parser takes date parts for columns too."""
-    return [n for n in own_nodes(node) if n.kind == "column" and not _is_date_part(n)]
-
-
-def _is_date_part(node: Node) -> bool:
-    call = node.parent
-    if not isinstance(call, Call) or node not in call.args:
-        return False
-    name, position = call.function, call.args.index(node)
-    if name in ("EXTRACT", "WEEK"):
-        return position == 0
-    if name in ("INTERVAL", "LAST_DAY") or name.endswith("_TRUNC"):
-        return position == 1
-    return name.endswith("_DIFF") and position == 2
+    select = node.select
+    return [column for column in columns(node) if column.select is select]
 
 
 def conjuncts(condition: Node) -> list[Node]:
@@ -97,12 +86,36 @@ def conjuncts(condition: Node) -> list[Node]:
     return [condition, *reversed(found)]
 
 
-def reads_array(select: Node) -> bool:
-    """Say whether a SELECT is over an UNNEST, and so becomes a lambda."""
-    return isinstance(select, Select) and any(source.array for source in select.sources[:1])
-
-
 def selects_in(query: Query) -> Iterator[Select]:
     for statement in query.statements:
         for tree in statement.body.tree.find_all(exp.Select) if statement.body else ():
             yield query.select(tree)
+
+
+def enclosed(select: Node) -> Node:
+    """Give a query with any parentheses around it."""
+    while (parent := select.parent) and parent.kind == "subquery":
+        select = parent
+    return select
+
+
+def readers_of(select: Select) -> list[Source]:
+    """List the FROM items that are this SELECT, as a subquery or by the name of its CTE."""
+    whole, cte = enclosed(select), select.query.scope.cte
+    return [
+        source
+        for reader in selects_in(select.query)
+        for source in reader.sources
+        if source.node is whole
+        or (
+            source.node.kind == "table"
+            and source.node.placed
+            and cte(source.node) in (whole, select)
+        )
+    ]
+
+
+def in_place(node: Node, text: str) -> tuple[Span, str]:
+    """Replace a node together with the token before it, so that others can still quote it."""
+    before = node.query.span(node.first - 1)
+    return before.to(node), f"{Gap(node.query, before.start, node.start)}{text}"

@@ -15,7 +15,8 @@ SYNTAX_WORDS = """
     all and any as between by case cast char cube decimal distinct div else end except exists
     filter for from group grouping having ilike in include intersect interval is join lateral
     like limit not nulls numeric offset on or over partition pivot qualify regexp rlike rollup
-    select separator sets some table then union unpivot using values varchar when where window with
+    select separator sets some system table then union unpivot using values varchar when where
+    window with
 """
 CODE_ESCAPE = r"""['"](\\.|[^\\])*?\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[0-3][0-7]{2})"""
 # Patterns over the words of one bracket level, written "owner: a () b ". A subquery is "()*".
