@@ -31,7 +31,7 @@ def masked_queries(project: Path) -> list[str]:
         except UnreadableError:
             continue
         variant = next(Variants(template, template.root, lambda tag: None).covering())
-        queries.append(re.sub(f"{HOLE}+", "jinja", re.sub("  +", " ", variant.text)))
+        queries.append(re.sub(f"{HOLE}+", "jinja", variant.text))
     return queries
 
 

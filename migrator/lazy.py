@@ -13,7 +13,9 @@ LEVELS_A_STACK = 30
 MOST_LEVELS = 20_000
 
 if TYPE_CHECKING:
-    lazy = functools.cached_property
+
+    def lazy(compute: Callable[[Any], T]) -> T: ...
+
 else:
 
     class lazy:

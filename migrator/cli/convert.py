@@ -1,5 +1,6 @@
 """`bq2lh convert`."""
 
+import gc
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -105,4 +106,5 @@ def convert(
             write_in_place(plan)
         progress.stop()
         session.tell(plan, output.value, diff=diff, written=written, report=report)
+        gc.freeze()  # The process ends here, sooner if nothing is searched for garbage.
     raise typer.Exit(int(plan.needs_a_person(strict) or (check and bool(plan.changes))))

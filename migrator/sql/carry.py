@@ -62,6 +62,8 @@ def carry(
     kept = [_kept(query, place, start, end) for place in places]
     rewrite = Rewrite(rule, target, start, end, parts[::3], kept, lent=lent)
     _keep_layout(query, rewrite)
+    if not query.variant.tags(start, end) and not query.tokens.comments(start, end):
+        return rewrite
     covered = list(rewrite.covers())
 
     def lost(place: Place) -> bool:
@@ -86,7 +88,8 @@ def _whole_blocks(query: Query, start: int, end: int) -> Place:
     for block in query.variant.blocks:
         if block.start < start < block.end <= end or start <= block.start < end < block.end:
             wide_start, wide_end = min(wide_start, block.start), max(wide_end, block.end)
-    if query.tokens.between(wide_start, wide_end) != query.tokens.between(start, end):
+    widened = (wide_start, wide_end) != (start, end)
+    if widened and query.tokens.between(wide_start, wide_end) != query.tokens.between(start, end):
         raise NotCarriedError("a Jinja block begins or ends in the middle of it")
     return wide_start, wide_end
 

@@ -51,6 +51,8 @@ def _holds_own_aggregate(target: Node) -> bool:
 
 
 def repeats_volatile(rewrite: Rewrite) -> bool:
+    if VOLATILE.isdisjoint(rewrite.target.query.tokens.vocabulary):
+        return False
     counts = Counter(kept.node for kept in rewrite.kept if kept.node)
     return any(count > 1 and not VOLATILE.isdisjoint(n.words) for n, count in counts.items())
 
@@ -172,8 +174,10 @@ class _Composer:
         return self.query.shouts
 
     def _to_bind(self, rewrite: Rewrite) -> list[Kept]:
-        counts = Counter(kept.node for kept in rewrite.kept if kept.node)
         in_lambda = "->" in "".join(rewrite.texts)
+        if len(rewrite.kept) < 2 and not in_lambda:
+            return []
+        counts = Counter(kept.node for kept in rewrite.kept if kept.node)
         if not counts or (max(counts.values()) == 1 and not in_lambda):
             return []
         operands = {kept.node: kept for kept in rewrite.kept if kept.node}

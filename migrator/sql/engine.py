@@ -34,6 +34,8 @@ FUNCTION_FROM_JINJA = Rule(
 )
 _DISPATCHED = frozenset({*KINDS, *BINARY, exp.Literal}) - {exp.Column, exp.Alias, exp.Paren}
 
+_BEFORE_TABLE = ("FROM", "JOIN")
+
 
 @dataclass
 class Verdict:
@@ -50,6 +52,7 @@ class Engine:
     def __init__(self, query: Query, book: Rulebook) -> None:
         self.query = query
         self.book = book
+        self._by_kind: dict[str, list[SqlRule]] = {}
         self.verdicts: list[Verdict] = []
         self.respellings: list[Verdict] = []  # They come last, and so are the innermost edits.
         self.unchanged: set[Place] = set()  # The calls that rules passed as they are.
@@ -57,49 +60,62 @@ class Engine:
         self.gone = bytearray(query.tokens.count + 1)
 
     def run(self) -> list[Verdict]:
-        query = self.query
+        query, words = self.query, self.query.tokens.words
+        tags = {i for i, w in enumerate(words) if HOLE in w and words[i - 1] not in _BEFORE_TABLE}
         for statement in query.statements:
-            self._ask_all(self.book.on("statement"), statement, statement)
-            for tree in statement.body.tree.dfs() if statement.body else ():
-                if type(tree) in _DISPATCHED:
-                    self._visit(query.node(tree))
+            self._ask_all(self._rules("statement"), statement, statement)
+        for tree in [tree for tree in query.trees if type(tree) in _DISPATCHED]:
+            self._visit(query.node(tree))
         whole = Gap(query, query.variant.region.start, query.variant.region.end)
-        self._ask_all(self.book.on("text"), query, whole)
+        self._ask_all(self._rules("text"), query, whole)
         self.verdicts += self.respellings
         edits = iter(compose(query, [r for verdict in self.verdicts for r in verdict.rewrites]))
         for verdict in self.verdicts:
             verdict.edits = [next(edits) for _ in verdict.rewrites]
         return self.verdicts
 
+    def _rules(self, kind: str) -> list[SqlRule]:
+        """List the rules on a kind of node, less those that need a word which this text lacks."""
+        if kind not in self._by_kind:
+            words = self.query.tokens.vocabulary
+            rules = self.book.on(kind)
+            self._by_kind[kind] = [r for r in rules if not (r.needs and r.needs.isdisjoint(words))]
+        return self._by_kind[kind]
+
     def _visit(self, node: Node) -> None:
         if isinstance(node, Call):
             if node.placed and not (self.gone[node.first] or self.gone[node.head.last]):
                 self._call(node)
-        elif (rules := self.book.on(node.kind)) and (node.placed or node.kind == "select"):
+        elif (rules := self._rules(node.kind)) and (node.placed or node.kind == "select"):
             self._ask_all(rules, node, node)
 
     def _is_gone(self, span: Span) -> bool:
-        if not isinstance(span, Node) or not span.placed:
+        if not self.verdicts or not isinstance(span, Node) or not span.placed:
             return False
-        if isinstance(span.tree, BINARY):
+        if type(span.tree) in BINARY:
             return bool(self.gone[span.operator.first])
         if span.kind == "subscript" and span.left.call(*AGGREGATES) and self.gone[span.first]:
             return True  # The aggregate has become a plain array.
         return bool(self.gone[span.last if span.kind in ("subscript", "field") else span.first])
 
     def _ask_all(self, rules: list[SqlRule], subject: object, span: Span) -> None:
+        if self._is_gone(span):
+            return
         for rule in rules:
-            if self._is_gone(span):
-                return
-            for outcome in self._ask(rule, subject):
-                self._accept(rule, span, outcome)
+            if outcomes := self._ask(rule, subject):
+                for outcome in outcomes:
+                    self._accept(rule, span, outcome)
+                if self._is_gone(span):
+                    return
 
     def _ask(self, rule: SqlRule, subject: object) -> list[Outcome]:
         try:
             answer: Answer | Iterable[Outcome] = rule.answer(subject)
+            if answer is None:
+                return []
             if isinstance(answer, str):
                 return [rewrite(answer)]
-            return [answer] if isinstance(answer, Outcome) else list(answer or ())
+            return [answer] if isinstance(answer, Outcome) else list(answer)
         except CannotRunError:
             raise
         except Exception as error:
@@ -139,7 +155,7 @@ class Engine:
         spent = [*spent, *outcome.spent]
         pairs = [(span, c) if isinstance(c, str) else c for c in outcome.changes]
         try:
-            lent = [place for pair in pairs[1:] for place in _borrowed(*pair)]
+            lent = _lent(pairs) if pairs[1:] else []
             rewrites = [self._plan(rule, *pair, spent, lent) for pair in pairs]
         except NotCarriedError as reason:
             message = f"This needs a rewrite that could not be made, as {reason}. {rule.why}"
@@ -148,7 +164,8 @@ class Engine:
         names = [planned for planned in rewrites if isinstance(planned.target, Name)]
         rewrites = [planned for planned in rewrites if not isinstance(planned.target, Name)]
         for planned in rewrites:
-            for index in self._replaced(planned, _moved_out(planned, rewrites)):
+            moved = [*_moved_out(planned, rewrites)] if rewrites[1:] else []
+            for index in self._replaced(planned, moved):
                 self.gone[index] = True
         at = outcome.at or (span if span.first >= 0 or not pairs else pairs[0][0])
         region = self.query.variant.region
@@ -173,12 +190,14 @@ class Engine:
         return planned
 
     def _replaced(self, planned: Rewrite, moved: Iterable[Place] = ()) -> Iterable[int]:
-        at = planned.start
+        if not planned.kept and not planned.lent and not planned.layout and not moved:
+            return self.query.tokens.between(planned.start, planned.end)
+        at, replaced = planned.start, list[int]()
         for start, end in sorted([*planned.covers(), *moved]):
             if planned.start <= start and end <= planned.end:
-                yield from self.query.tokens.between(at, start)
+                replaced += self.query.tokens.between(at, start)
                 at = max(at, end)
-        yield from self.query.tokens.between(at, planned.end)
+        return [*replaced, *self.query.tokens.between(at, planned.end)]
 
 
 def _moved_out(planned: Rewrite, rewrites: list[Rewrite]) -> Iterable[Place]:
@@ -188,9 +207,9 @@ def _moved_out(planned: Rewrite, rewrites: list[Rewrite]) -> Iterable[Place]:
             yield from (p for p in other.covers() if p[1] <= other.start or other.end <= p[0])
 
 
-def _borrowed(target: Span, text: str) -> list[Place]:
-    """List the spans that a change keeps from outside its own."""
-    return [(a, b) for a, b in kept_spans(text) if b <= target.start or target.end <= a]
+def _lent(pairs: list[tuple[Span, str]]) -> list[Place]:
+    """List the spans that changes keep, which another one made with them may therefore drop."""
+    return [place for _, text in pairs for place in kept_spans(text)]
 
 
 def _replaces(outcome: Outcome, call: Call) -> bool:

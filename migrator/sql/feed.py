@@ -85,6 +85,7 @@ class Feed:
         self.planned: dict[int, tuple[tuple[T, ...], int]] = {}
         self.literal_type = T.NUMBER
         self.open_cases = 0
+        self.has_starred_value = False  # A `f(x).*`, which is fed as a division.
 
     def run(self, index: int, stop: int) -> None:
         words, out, planned = self.words, self.out, self.planned
@@ -226,9 +227,12 @@ class Feed:
         return self._all_columns(index, index)
 
     def _dot(self, index: int) -> int:
-        self.emit(index, T.DOT)
         if self.words[index + 1] == "*":
+            # Before a dot and a call, sqlglot turns every column into a bare name.
+            self.emit(index, T.SLASH)
+            self.has_starred_value = True
             return self._all_columns(index + 1, index + 1)
+        self.emit(index, T.DOT)
         return self._leaf(T.VAR, index + 1, index + 1)
 
     def _comma(self, index: int) -> int:

@@ -1,6 +1,7 @@
 """Expressions as the rules see them: sqlglot's structure, with the source's spelling and place."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
@@ -38,7 +39,8 @@ KINDS: dict[type[exp.Expr], str] = {
     exp.Union: "union",
     exp.Window: "window",
 }
-BINARY = (exp.Add, exp.Sub, exp.Div, exp.EQ, exp.And, exp.Or, exp.BitwiseAnd)
+BINARY = frozenset({exp.Add, exp.Sub, exp.Div, exp.EQ, exp.And, exp.Or, exp.BitwiseAnd})
+_NODES = frozenset({*KINDS, *BINARY, exp.Literal})
 _LEAVES = {"NULL": "null", "TRUE": "boolean", "FALSE": "boolean", "ALL": "all", "(": "tuple"}
 _WRAPPERS = (exp.Limit, exp.Order, exp.HavingMax)
 
@@ -64,22 +66,22 @@ class Node(Span):
 
     @lazy
     def kind(self) -> str:
-        tree, words = self.tree, self.query.tokens.words
-        if isinstance(tree, BINARY):
-            operator = self.operator.words or [""]
-            if operator[:2] == [">", ">"]:
-                return ">>"
-            return operator[operator[0] == "NOT" and len(operator) > 1]
-        if not isinstance(tree, (exp.Literal, exp.Column)):
-            return KINDS.get(type(tree), "other")
-        word = words[self.first]
-        if is_string(word):
-            return "bytes" if spelling_of(word).is_bytes else "string"
-        if self.first == self.last and is_hole(word):
-            return "tag"
-        return "number" if is_number(word) else _LEAVES.get(word, "column" if word else "null")
+        if type(self.tree) not in BINARY:
+            return KINDS.get(type(self.tree), "other")
+        words, index = self.query.tokens.words, self._operator_index
+        if words[index] == ">" == words[index + 1]:
+            return ">>"
+        return words[index + (words[index] == "NOT")]
 
-    @property
+    @lazy
+    def _operator_index(self) -> int:
+        tokens, args = self.query.tokens, self.tree.args
+        before = last_token(args["this"], tokens)
+        if before >= 0:
+            return before + 1
+        return max(first_token(args.get("expression") or args["low"], tokens) - 1, -1)
+
+    @lazy
     def placed(self) -> bool:
         """False where a fragment's frame stands in for part of it."""
         return 0 <= self.first <= self.last
@@ -88,14 +90,14 @@ class Node(Span):
     def type(self) -> Type:
         return self.query.type_of(self)
 
-    @property
+    @lazy
     def parent(self) -> "Node | None":
         tree = self.tree.parent
-        while tree is not None and type(tree) not in KINDS and not isinstance(tree, BINARY):
+        while tree is not None and type(tree) not in _NODES:
             tree = tree.parent
         return None if tree is None else self.query.node(tree)
 
-    @property
+    @lazy
     def select(self) -> "Select | None":
         """The nearest SELECT around it."""
         tree = self.tree.find_ancestor(exp.Select)
@@ -108,6 +110,8 @@ class Node(Span):
         if isinstance(tree, exp.Case):
             pairs = [part for when in args["ifs"] for part in (when.this, when.args["true"])]
             parts = [args.get("this"), *pairs, args.get("default")]
+        elif type(tree) in BINARY:
+            return [self.query.node(args["this"]), self.query.node(args["expression"])]
         elif isinstance(tree, (exp.Literal, exp.Column, exp.Select)):
             parts = []
         else:
@@ -127,10 +131,8 @@ class Node(Span):
     @property
     def operator(self) -> Span:
         """The words between its first two operands, such as `IS NOT DISTINCT FROM`."""
-        before, after = self.operands[0].last, self.operands[1].first
-        if before < 0 <= after:
-            before = after - 2
-        return Span(self.query, before + 1, after - 1 if after >= 0 else before + 1)
+        first, after = self._operator_index, self.operands[1].first
+        return Span(self.query, first, after - 1 if after >= 0 else first)
 
     @property
     def bare(self) -> "Node":
@@ -140,7 +142,7 @@ class Node(Span):
             node = node.left
         return node
 
-    @property
+    @lazy
     def parts(self) -> list[str]:
         """The dotted name of a column or table, unquoted. A tag shows as its source."""
         tokens, tree = self.query.tokens, self.tree
@@ -148,6 +150,8 @@ class Node(Span):
             return [self.query.span(self.last).text.strip("`")]
         start, text = self.start, self.query.source
         masked = tokens.text[start - tokens.base : self.end - tokens.base]
+        if masked.isascii() and masked.replace(".", "_").isidentifier():
+            return masked.split(".")
         if self.first < self.last and len(masked.split(maxsplit=1)) > 1:
             masked = COMMENT.sub(lambda comment: " " * len(comment[0]), masked)
         parts = []
@@ -216,7 +220,7 @@ class Node(Span):
     def walk(self) -> "Iterator[Node]":
         """Give it and every node in it, subqueries' too."""
         for tree in self.tree.dfs():
-            if type(tree) in KINDS or isinstance(tree, (*BINARY, exp.Literal)):
+            if type(tree) in _NODES:
                 yield self.query.node(tree)
 
     def call(self, *names: str) -> "Call | None":
@@ -227,6 +231,28 @@ class Node(Span):
     def __str__(self) -> str:
         self.query.operands[self.start, self.end] = self
         return super().__str__()
+
+
+class Leaf(Node):
+    """A literal, a column or a tag."""
+
+    def __init__(self, query: "Query", tree: exp.Expr) -> None:
+        self.query = query
+        self.tree = tree
+        place = (tree if type(tree) is exp.Literal else tree.args["this"]).meta
+        self.first = first = place.get("start", -1)
+        self.last = last = place.get("end", -1)
+        self.placed = first >= 0
+        self.kind = _leaf_kind(query.tokens.words[first], first == last)
+
+
+@lru_cache(maxsize=8192)
+def _leaf_kind(word: str, alone: bool) -> str:
+    if is_string(word):
+        return "bytes" if spelling_of(word).is_bytes else "string"
+    if alone and is_hole(word):
+        return "tag"
+    return "number" if is_number(word) else _LEAVES.get(word, "column" if word else "null")
 
 
 class Key(NamedTuple):
@@ -260,6 +286,13 @@ class Call(Node):
     UNPIVOT (before FOR, after FOR, after IN), GROUPING_SETS, SYSTEM_TIME (value).
     """
 
+    def __init__(self, query: "Query", tree: exp.Expr) -> None:
+        self.query = query
+        self.tree = tree
+        self.first, self.last = tree.meta["start"], tree.meta["end"]
+        self.placed = self.first >= 0
+        self.kind = "call"
+
     @lazy
     def head(self) -> Span:
         """The name, with any `SAFE.`."""
@@ -270,12 +303,14 @@ class Call(Node):
 
     @property
     def safe(self) -> bool:
-        return self.head.words[:2] == ["SAFE", "."]
+        return self.query.tokens.words[self.first : self.first + 2] == ["SAFE", "."]
 
     @property
     def function(self) -> str:
         name = self._function
-        return (self.query.rendering(self.head) or name).upper() if is_hole(name) else name
+        if HOLE in name and is_hole(name):
+            return (self.query.rendering(self.head) or name).upper()
+        return name
 
     @lazy
     def _function(self) -> str:
@@ -283,11 +318,11 @@ class Call(Node):
         name, after = words[self.first], words[self.first + 1]
         if after == ".":
             name = "".join(self.head.words[2 * self.safe :])
-        if name[-1] == "*":
+        if name[-1:] == "*":
             return "STAR"
         if name == "[" or (name == "ARRAY" and words[self.last] == "]"):
             return "ARRAY_LITERAL"
-        if after == "(" or name in CLOCKS:
+        if after in ("(", ".") or name in CLOCKS:
             return name
         if name in TYPED_LITERALS or name == "RANGE":
             return f"{name}_LITERAL"
@@ -403,7 +438,7 @@ class Call(Node):
         span = self.type_name
         if span is None:
             return UNKNOWN
-        if span.first == span.last and is_hole(span.words[0]):
+        if span.first == span.last and is_hole(self.query.tokens.words[span.first]):
             return read_type(self.query.rendering(span) or "")
         return self._spelled_type
 

@@ -20,6 +20,7 @@ _CASE = (T.SELECT, T.CASE, T.WHEN, T.NUMBER, T.THEN, T.NUMBER)
 _OVER = (T.SELECT, T.VAR, T.L_PAREN, T.R_PAREN)
 # Tokens to put before and after a fragment to make it a query.
 Frame = tuple[tuple[T, ...], tuple[T, ...]]
+_OPERATORS = "+ / || = != < > IN IS LIKE AS BETWEEN".split()
 _AS_IT_IS: Frame = ((), ())
 _FRAMES: dict[str, Sequence[Frame]] = {
     "SELECT": [_AS_IT_IS],
@@ -33,7 +34,7 @@ _FRAMES: dict[str, Sequence[Frame]] = {
     **{word: [(_FROM, ())] for word in "WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT".split()},
     **{word: [(_FROM, ()), ((T.SELECT,), ())] for word in ("JOIN", *JOIN_WORDS, *SET_OPERATORS)},
     **{word: [((*_FROM, T.WHERE, T.NUMBER), ())] for word in ("AND", "OR")},
-    **{word: [(_SELECT, ())] for word in "+ / || = != < > IN IS LIKE AS BETWEEN".split()},
+    **{word: [(_SELECT, ())] for word in _OPERATORS},
 }
 _ANYTHING: list[Frame] = [
     ((T.SELECT,), ()),
@@ -51,6 +52,15 @@ COMMANDS = frozenset(
     RETURN REVOKE ROLLBACK SET TRUNCATE UNDROP WHILE""".split()
 )
 _NEVER_VALUES = ("ASSERT", "BEGIN", "COMMIT")
+_NO_PRIVACY = "The Lakehouse has no privacy clauses. Drop small groups with HAVING instead."
+# Syntax that has no counterpart, and so is not worth parsing.
+_UNREAD = {
+    "|>": "The Lakehouse has no pipe syntax. Write each |> step as a clause or a CTE.",
+    "@": "The Lakehouse has no @parameters or @@variables. Write the value in with Jinja.",
+    "MATCH_RECOGNIZE": "The Lakehouse has no MATCH_RECOGNIZE. Find the pattern with lag and lead.",
+    "AGGREGATION_THRESHOLD": _NO_PRIVACY,
+    "DIFFERENTIAL_PRIVACY": _NO_PRIVACY,
+}
 
 
 class Parsed(NamedTuple):
@@ -63,10 +73,7 @@ class Parsed(NamedTuple):
 
 def parse(tokens: Tokens, fragment: bool) -> list[Parsed]:
     """Parse each statement of a text, or raise UnreadableError."""
-    tokens.pair_brackets()
-    if "|>" in tokens.text and "|>" in tokens.words:
-        message = "The Lakehouse has no pipe syntax. Write each |> step as a clause or a CTE."
-        raise tokens.error(message, tokens.words.index("|>"))
+    tokens.outline()
     return [_statement(tokens, first, stop, fragment) for first, stop in _statements(tokens)]
 
 
@@ -96,6 +103,8 @@ def _statement(tokens: Tokens, first: int, stop: int, fragment: bool) -> Parsed:
         if body >= stop:
             return Parsed(first, stop - 1, None, [], command)
         frames = _FRAMES.get(words[body], _ANYTHING)
+    elif head > first and fragment and word in _OPERATORS:
+        frames = [_ANYTHING[0], *_FRAMES[word]]
     elif head > first or is_hole(word) or word == "(":
         frames = [_AS_IT_IS, *_FRAMES.get(word, []), *_ANYTHING[:-1]] if fragment else [_AS_IT_IS]
     else:
@@ -108,11 +117,16 @@ def _statement(tokens: Tokens, first: int, stop: int, fragment: bool) -> Parsed:
             errors.append(error)
         else:
             return Parsed(first, stop - 1, tree, unplaced, command)
+    for index in range(first, stop):
+        if words[index] in _UNREAD:
+            raise tokens.error(_UNREAD[words[index]], index)
     raise max(errors, key=lambda error: error.offset)
 
 
 def _is_command(tokens: Tokens, head: int, stop: int) -> bool:
     word, after = tokens.words[head], tokens.words[head + 1]
+    if word in ("ELSE", "UNTIL", "WHEN") and tokens.words[head - 1] == ";":
+        return True
     if word == "IF" and after == "(":
         return tokens.words[tokens.partner[head + 1] + 1] == "THEN"
     is_value = after in ("(", ",", ".", "=", "AS") or (head + 1 == stop and word != "END")
@@ -156,6 +170,8 @@ def _guess(
             raise tokens.error("This SQL nests too deeply to be read.", first) from None
         else:
             if tree is not None and (dml or isinstance(tree, exp.Query)):
+                if feed.has_starred_value:
+                    _restore_dots(tree, tokens)
                 return tree, feed.unplaced
             reached = first
         if reached > best[0]:
@@ -168,3 +184,10 @@ def _guess(
     near_text = tokens.spelling(min(best[0], stop - 1))[:30]
     place = "a Jinja tag" if is_hole(near_text) else f"`{near_text}`"
     raise tokens.error(f"The SQL could not be parsed at {place}.", min(best[0], stop - 1))
+
+
+def _restore_dots(tree: exp.Expr, tokens: Tokens) -> None:
+    for division in list(tree.find_all(exp.Div)):
+        star = division.expression
+        if isinstance(star, exp.Anonymous) and tokens.words[star.meta.get("start", -1)] == "*":
+            division.replace(exp.Dot(this=division.this, expression=star))

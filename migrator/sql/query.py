@@ -9,18 +9,25 @@ from sqlglot import exp
 from migrator.lazy import lazy
 from migrator.sql.context import Context
 from migrator.sql.inference import Inference
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Call, Leaf, Node
 from migrator.sql.parse import parse
 from migrator.sql.scope import Scope
 from migrator.sql.selects import Select
 from migrator.sql.spans import Span
 from migrator.sql.tokens import RESERVED, Tokens
-from migrator.sql.types import Type
+from migrator.sql.types import ANY, Kinds, Type
+from migrator.sql.uses import allowed
 from migrator.template.blocks import plain
 from migrator.template.tags import Tag
 from migrator.template.variants import HOLE, Variant
 
-_CLASSES: dict[type[exp.Expr], type[Node]] = {exp.Anonymous: Call, exp.Select: Select}
+_CLASSES: dict[type[exp.Expr], type[Node]] = {
+    exp.Anonymous: Call,
+    exp.Column: Leaf,
+    exp.Literal: Leaf,
+    exp.Select: Select,
+}
+_ANY_TYPE = frozenset({exp.Select, exp.Alias, exp.Group, exp.Ordered, exp.Window, exp.Case, exp.If})
 _LISTS = re.compile(r"""\|\s*join\b|\.join\(|['"]\s*,\s*['"]\s*if\b|\bstar\(""")
 _BRACKETS_AND_COMMAS = re.compile(r"""'[^']*'|"[^"]*"|--.*|[()[\],]""")
 
@@ -98,11 +105,26 @@ class Query:
         return map(self.node, self._column_trees.get(word, ()))
 
     @lazy
+    def trees(self) -> list[exp.Expr]:
+        """Every node of sqlglot's trees, each before those inside it."""
+        return [tree for s in self.statements if s.body for tree in s.body.tree.dfs()]
+
+    @lazy
+    def uses(self) -> dict[str, list[tuple[Node, Kinds]]]:
+        """By name, the column references whose place limits their type, with that limit."""
+        found = defaultdict(list)
+        for tree in self.trees:
+            if type(tree) is exp.Column and type(tree.parent) not in _ANY_TYPE:
+                node = self.node(tree)
+                if node.placed and (fits := allowed(node)) is not ANY:
+                    found[node.name.lower()].append((node, fits))
+        return found
+
+    @lazy
     def _column_trees(self) -> dict[str, list[exp.Expr]]:
         words = self.tokens.words
         found: dict[str, list[exp.Expr]] = defaultdict(list)
-        trees = (s.body.tree for s in self.statements if s.body)
-        columns = (column for tree in trees for column in tree.find_all(exp.Column))
+        columns = (tree for tree in self.trees if type(tree) is exp.Column)
         firsts = {column.this.meta.get("start", -1): column for column in columns}
         for index in sorted(firsts.keys() - {-1}):
             column = firsts[index]

@@ -66,10 +66,20 @@ class SqlRule(Rule):
 
     on: Sequence[str] = ()
     answer: Callable[[Any], Answer | Iterable[Outcome]] = lambda node: None
+    needs: frozenset[str] = frozenset()  # It is not asked about a text with none of these words.
 
 
 def rule(
-    name: str, *, on: str, why: str, examples: Sequence[str], advice: str = "", source: str = ""
+    name: str,
+    *,
+    on: str,
+    why: str,
+    examples: Sequence[str],
+    advice: str = "",
+    source: str = "",
+    needs: str = "",
 ) -> Callable[[Callable[[Any], Answer | Iterable[Outcome]]], SqlRule]:
-    """Declare a function to be a rule. `on` is a list with spaces between."""
-    return lambda answer: SqlRule(name, why, advice, source, examples, on.split(), answer)
+    """Declare a function to be a rule. `on` and `needs` are lists with spaces between."""
+    return lambda answer: SqlRule(
+        name, why, advice, source, examples, on.split(), answer, frozenset(needs.split())
+    )

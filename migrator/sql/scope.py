@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 # The clauses in which a select list's alias comes before a column of the same name.
 _SEE_ALIASES = frozenset({"group", "having", "order", "qualify"})
-_PARAMETERS = frozenset({"event_params", "item_params", "user_properties"})
+PARAMETERS = frozenset({"event_params", "item_params", "user_properties"})
 _PARAMETER = """STRUCT<key STRING, value STRUCT<string_value STRING, int_value INT64,
     float_value FLOAT64, double_value FLOAT64, set_timestamp_micros INT64>>"""
 GROUPINGS = ("ROLLUP", "CUBE", "GROUPING_SETS")
@@ -118,7 +119,7 @@ class Scope:
         if alias := self._alias(node, select, names):
             return alias
         doubtful: list[Reference] = []
-        for scope in [select, *select.outer()]:
+        for scope in chain([select], select.outer()):
             for reference in self._candidates(visible(scope, node), names):
                 if reference.column.sure:
                     return reference
@@ -143,14 +144,14 @@ class Scope:
         # Only a whole key of GROUP BY can be an alias.
         if tree.arg_key not in _SEE_ALIASES or (tree.arg_key == "group" and not is_key):
             return None
-        for item in select.items:
-            if item.kind == "alias" and item.name.lower() == names[0]:
-                is_table = names[1:] and any(source.name == names[0] for source in select.sources)
-                # Aggregates do not nest, so there the name can only be a column's.
-                if is_table or (in_call and any(map(uses.is_aggregate, item.walk()))):
-                    return None
-                return Reference(_column_of(item), names[1:], item=item)
-        return None
+        item = select.item(select.positions[names[0]]) if names[0] in select.positions else None
+        if item is None or item.kind != "alias":
+            return None
+        is_table = names[1:] and any(source.name == names[0] for source in select.sources)
+        # Aggregates do not nest, so there the name can only be a column's.
+        if is_table or (in_call and any(map(uses.is_aggregate, item.walk()))):
+            return None
+        return Reference(_column_of(item), names[1:], item=item)
 
     def _candidates(self, sources: list[Source], names: list[str]) -> Iterator[Reference]:
         for source in sources:
@@ -175,8 +176,7 @@ def element_type(source: Source) -> Type:
     element = source.array.type.element
     if element.fields or not element.may("STRUCT"):
         return element
-    words = set(source.select.words)
-    is_parameter = source.array.name.lower() in _PARAMETERS and "KEY" in words
+    is_parameter = source.array.name.lower() in PARAMETERS and "KEY" in source.select.words
     return read_type(_PARAMETER) if is_parameter else element
 
 
@@ -198,6 +198,9 @@ def visible(select: Select, node: Node | None = None) -> list[Source]:
     """List the sources that a node can read. A PIVOT hides the one before it."""
     found: list[Source] = []
     for source in select.sources:
+        if source.node.kind == "table" and source.node is not node:
+            found.append(source)
+            continue
         if node and source.node.placed and source.node.holds(node):
             break
         found[len(found) - bool(source.node.call("PIVOT", "UNPIVOT")) :] = [source]
@@ -216,17 +219,6 @@ class _Selected(Relation):
         self.select = select
         self.scope = select.query.scope
         self._columns: dict[str, Column | None] = {}
-
-    @lazy
-    def _items(self) -> tuple[dict[str, Node], list[Node]]:
-        named, stars = {}, []
-        for item in self.select.items:
-            if star := star_of(item):
-                stars.append(item)
-                named.update({value.name.lower(): value for value in replacements(star)})
-            elif item.placed:
-                named[item.name.lower()] = item
-        return named, stars
 
     def starred(self, item: Node) -> list[Relation]:
         """Give the tables or structs that a star expands."""
@@ -252,9 +244,12 @@ class _Selected(Relation):
 
     @deep
     def _find(self, name: str) -> Column | None:
-        named, stars = self._items
-        if name in named:
-            return _column_of(named[name])
+        select, stars = self.select, self.select.stars
+        if name in select.positions:
+            return _column_of(select.item(select.positions[name]))
+        for value in (v for item in stars if (s := star_of(item)) for v in replacements(s)):
+            if value.name.lower() == name:
+                return _column_of(value)
         found = [
             column
             for item in stars
@@ -287,10 +282,13 @@ class _Selected(Relation):
         if not self.select.listed:
             return None
         names: list[str] = []
-        for item in self.select.items:
-            if not (star := star_of(item)):
-                names.append(item.name)
+        for position, own in enumerate(self.select.item_names):
+            if own is not None:
+                names.append(own)
                 continue
+            item = self.select.item(position)
+            star = star_of(item)
+            assert star
             expanded = self.star_names(item)
             if expanded is None:
                 return None
@@ -344,9 +342,9 @@ class _Combined(Relation):
 
 def _type_in(side: Relation, name: str, position: int | None) -> Type:
     if position is not None and isinstance(side, _Selected) and side.select.listed:
-        items = side.select.items[: position + 1]
-        if len(items) > position and not any(map(star_of, items)):
-            return items[position].type
+        before = side.select.item_names[: position + 1]
+        if len(before) > position and None not in before:
+            return side.select.item(position).type
     if position is not None and len(names := side.names() or []) > position:
         name = names[position].lower()
     column = side.column(name)

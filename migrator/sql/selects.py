@@ -1,21 +1,17 @@
 """A SELECT as the rules see it: its clauses, its list and what it reads from."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 from sqlglot import exp
 
 from migrator.lazy import lazy
 from migrator.sql.feed import JOIN_WORDS
 from migrator.sql.nodes import Call, Key, Node, order_keys
-from migrator.sql.spans import Gap, Span, select_end
+from migrator.sql.spans import Gap, Span, first_token
 from migrator.sql.tokens import RESERVED, is_name
 
-if TYPE_CHECKING:
-    pass
-
-CLAUSES = ("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "QUALIFY", "WINDOW", "ORDER", "LIMIT")
-_SOURCE_ENDS = frozenset({",", "JOIN", "PIVOT", "UNPIVOT", "FOR", *CLAUSES[2:]}) | JOIN_WORDS
+_NAMED_BY: dict[type[exp.Expr], str] = {exp.Alias: "alias", exp.Column: "this"}
 
 
 class Source:
@@ -30,7 +26,7 @@ class Source:
         # A "table", a "subquery", or a call such as UNNEST.
         self.node = query.node(tree.this if is_call else tree)
 
-    @property
+    @lazy
     def alias(self) -> Span | None:
         alias = self.tree.args.get("alias")
         index = alias.this.meta.get("start", -1) if alias and alias.this else -1
@@ -117,7 +113,7 @@ class Select(Node):
 
     @lazy
     def first(self) -> int:
-        first = super().first
+        first = first_token(self.tree, self.query.tokens)
         # An empty list, or one that Jinja writes, has no node to go by.
         if first < 0 and (sources := self.sources) and sources[0].node.first > 0:
             word_from = self.query.tokens.back(("FROM",), sources[0].node.first)
@@ -126,22 +122,14 @@ class Select(Node):
 
     @lazy
     def last(self) -> int:
-        return select_end(self.first, self.query.tokens)
+        return self.query.tokens.clauses.get(self.first, [0])[-1] - 1
 
     @lazy
     def clauses(self) -> dict[str, Span]:
         """Each clause by its first word, which the span includes. Empty if it is not `placed`."""
         tokens = self.query.tokens
-        words = tokens.words
-        firsts = [
-            index
-            for index in (tokens.level(self.first, self.last) if self.placed else ())
-            if words[index] in CLAUSES
-            and words[index - 1] != "."
-            and (words[index - 1], words[index]) != ("DISTINCT", "FROM")
-        ]
-        stops = [*firsts[1:], self.last + 1]
-        return {words[a]: Span(self.query, a, b - 1) for a, b in zip(firsts, stops, strict=False)}
+        bounds = pairwise(tokens.clauses.get(self.first, ()))
+        return {tokens.words[first]: Span(self.query, first, stop - 1) for first, stop in bounds}
 
     @property
     def modifiers(self) -> list[str]:
@@ -158,10 +146,44 @@ class Select(Node):
     @lazy
     def listed(self) -> bool:
         """Whether `items` is the whole list, however its Jinja renders."""
-        if not self.placed or any(item.kind == "tag" or not item.placed for item in self.items):
+        if not self.placed:
             return False
         tokens, clause = self.query.tokens, self.clauses["SELECT"]
-        return not self.query.is_list(Gap(self.query, clause.start, tokens.starts[clause.last + 1]))
+        whole = Gap(self.query, clause.start, tokens.starts[clause.last + 1])
+        if whole.tags and any(item.kind == "tag" or not item.placed for item in self.items):
+            return False
+        return not self.query.is_list(whole)
+
+    @lazy
+    def item_names(self) -> list[str | None]:
+        """Each item's name; None for a star. Plain columns are read without making their nodes."""
+        tokens = self.query.tokens
+        names: list[str | None] = []
+        for tree in self.tree.expressions:
+            named = tree.args.get(_NAMED_BY.get(type(tree), ""))
+            index = named.meta.get("end", -1) if type(named) is exp.Identifier else -1
+            if index >= 0 and tokens.words[index].isascii() and tokens.words[index][0] != "`":
+                names.append(tokens.spelling(index))
+            else:
+                item = self.query.node(tree)
+                names.append(None if star_of(item) else item.name if item.placed else "")
+        return names
+
+    def item(self, position: int) -> Node:
+        return self.query.node(self.tree.expressions[position])
+
+    @lazy
+    def positions(self) -> dict[str, int]:
+        """Where each name, in lower case, stands in the list."""
+        return {name.lower(): index for index, name in enumerate(self.item_names) if name}
+
+    @lazy
+    def stars(self) -> list[Node]:
+        """The items that are stars."""
+        if "*" not in self.query.tokens.vocabulary:
+            return []
+        trees = (t for t in self.tree.expressions if type(t) in (exp.Anonymous, exp.Dot))
+        return [item for item in map(self.query.node, trees) if star_of(item)]
 
     @lazy
     def sources(self) -> list[Source]:

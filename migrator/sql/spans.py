@@ -5,14 +5,23 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from migrator.changes.patch import keep
-from migrator.sql.tokens import SET_OPERATORS, Tokens
+from migrator.lazy import lazy
+from migrator.sql.tokens import Tokens
 from migrator.template.tags import Tag
 
 if TYPE_CHECKING:
     from migrator.sql.query import Query
 
-_QUERY_ENDS = SET_OPERATORS | {";"}
-_BRACKETED = (exp.Paren, exp.Tuple, exp.Subquery)
+_PLACED = frozenset({exp.Literal, exp.Identifier, exp.Anonymous})
+_BRACKETED = frozenset({exp.Paren, exp.Tuple, exp.Subquery})
+_CLOSED = frozenset({exp.Case, exp.Bracket, exp.Window})
+# The words that open a node, before its leftmost operand.
+_OPENINGS: dict[type[exp.Expr], tuple[str, ...]] = {
+    **dict.fromkeys(_BRACKETED, ("(",)),
+    **dict.fromkeys((exp.Not, exp.Neg, exp.BitwiseNot), ("NOT", "-", "~")),
+    exp.Case: ("CASE",),
+    exp.Select: ("SELECT",),
+}
 
 
 class Span:
@@ -20,22 +29,14 @@ class Span:
 
     def __init__(self, query: "Query", first: int, last: int) -> None:
         self.query = query
-        self._first = first
-        self._last = last
+        self.first = first
+        self.last = last
 
-    @property
-    def first(self) -> int:
-        return self._first
-
-    @property
-    def last(self) -> int:
-        return self._last
-
-    @property
+    @lazy
     def start(self) -> int:
         return self.query.tokens.starts[self.first]
 
-    @property
+    @lazy
     def end(self) -> int:
         return self.query.tokens.ends[self.last]
 
@@ -71,16 +72,8 @@ class Gap(Span):
     def __init__(self, query: "Query", start: int, end: int) -> None:
         inside = query.tokens.between(start, end)
         super().__init__(query, inside.start, inside.stop - 1)
-        self._start = start
-        self._end = end
-
-    @property
-    def start(self) -> int:
-        return self._start
-
-    @property
-    def end(self) -> int:
-        return self._end
+        self.start = start
+        self.end = end
 
 
 class Name(Span):
@@ -89,65 +82,38 @@ class Name(Span):
 
 def first_token(tree: exp.Expr, tokens: Tokens) -> int:
     """Find where a node begins. Negative for one that a fragment's frame made up."""
-    outer = []
-    while not isinstance(tree, (exp.Literal, exp.Identifier, exp.Anonymous)):
-        outer.append(tree)
-        tree = _leftmost(tree)
-    index = int(tree.meta.get("start", -1))
-    for node in reversed(outer):
-        if index >= 0:
-            index = _opening(node, index, tokens)
+    openings = []
+    while (kind := type(tree)) not in _PLACED:
+        if kind in _OPENINGS:
+            openings.append(_OPENINGS[kind])
+        args = tree.args
+        inner = args.get("this") or (args.get("ifs") or args.get("expressions") or [None])[0]
+        if not isinstance(inner, exp.Expr):
+            return -1
+        tree = inner
+    index: int = tree.meta.get("start", -1)
+    while openings and index >= 0:
+        index = tokens.back(openings.pop(), index)
     return index
-
-
-def _leftmost(tree: exp.Expr) -> exp.Expr:
-    if isinstance(tree, exp.Case):
-        return tree.args.get("this") or tree.args["ifs"][0].this  # type: ignore[no-any-return]
-    if isinstance(tree, (exp.Select, exp.Tuple)):
-        return tree.expressions[0] if tree.expressions else exp.Literal()
-    return tree.this if isinstance(tree.this, exp.Expr) else exp.Literal()
-
-
-def _opening(tree: exp.Expr, inner: int, tokens: Tokens) -> int:
-    """Go from a node's leftmost operand to the node's own first token."""
-    if isinstance(tree, _BRACKETED):
-        return tokens.back(("(",), inner)
-    if isinstance(tree, exp.Case):
-        return tokens.back(("CASE",), inner)
-    if isinstance(tree, (exp.Not, exp.Neg, exp.BitwiseNot)):
-        return tokens.back(("NOT", "-", "~"), inner)
-    if isinstance(tree, exp.Select):
-        return tokens.back(("SELECT",), inner)
-    return inner
 
 
 def last_token(tree: exp.Expr, tokens: Tokens) -> int:
     """Find where a node ends. Negative for one that a fragment's frame made up."""
-    while True:
-        if isinstance(tree, (exp.Literal, exp.Identifier, exp.Anonymous)):
-            return int(tree.meta.get("end", -1))
-        if isinstance(tree, _BRACKETED):
+    while (kind := type(tree)) not in _PLACED:
+        if kind in _BRACKETED:
             return tokens.partner.get(first_token(tree, tokens), -1)
-        if isinstance(tree, exp.Select):
-            return select_end(first_token(tree, tokens), tokens)
-        if isinstance(tree, (exp.Case, exp.Bracket, exp.Window)):
+        if kind is exp.Select:
+            return tokens.clauses.get(first_token(tree, tokens), [0])[-1] - 1
+        if kind in _CLOSED:
             return _closing(tree, tokens)
         args = tree.args
         inner = args.get("high") or args.get("expression") or args.get("this")
-        if isinstance(tree, exp.Alias):
-            inner = args["alias"]
+        inner = args["alias"] if kind is exp.Alias else inner
         if not isinstance(inner, exp.Expr):
             return -1
         tree = inner
-
-
-def select_end(first: int, tokens: Tokens) -> int:
-    last = first
-    for index in tokens.level(first) if first >= 0 else ():
-        if tokens.words[index] in _QUERY_ENDS and tokens.words[index - 1] != "*":
-            break
-        last = tokens.partner.get(index, index)
-    return last
+    index: int = tree.meta.get("end", -1)
+    return index
 
 
 def _closing(tree: exp.Expr, tokens: Tokens) -> int:

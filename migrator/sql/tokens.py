@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from itertools import accumulate, chain
 
 from migrator.errors import UnreadableError
+from migrator.lazy import lazy
 from migrator.template.variants import HOLE
 
 DEEPEST_BRACKET = 150
@@ -21,7 +22,7 @@ _TOKEN = re.compile(
     r"|`[^`\n]*`|<=|>=|<>|!=|\|\||=>|\|>|<<|->|.|\Z)",
     re.DOTALL,
 )
-_BRACKETS = {"(": ")", "[": "]", ")": "", "]": ""}
+_BRACKETS = {"(": ")", "[": "]"}
 
 RESERVED = frozenset(
     """ALL AND ANY ARRAY AS ASC AT BETWEEN BY CASE CAST COLLATE CREATE CROSS CUBE CURRENT
@@ -33,6 +34,9 @@ RESERVED = frozenset(
     WITH WITHIN""".split()
 )
 SET_OPERATORS = frozenset({"UNION", "INTERSECT", "EXCEPT"})
+CLAUSES = frozenset("SELECT FROM WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT".split())
+_OUTLINE = CLAUSES | SET_OPERATORS | {*"()[];"}
+_NOT_CLAUSES = frozenset({("DISTINCT", "FROM"), ("*", "EXCEPT")})
 
 
 def is_string(word: str) -> bool:
@@ -72,21 +76,40 @@ class Tokens:
         self.ends = offsets[2::2]
         self.words: list[str] = [word.upper() for _, word in pairs] + [""] * 4
         self.partner: dict[int, int] = {}
+        # For each SELECT: where its clauses begin, and then where it stops.
+        self.clauses: dict[int, list[int]] = {}
 
-    def pair_brackets(self) -> None:
-        words, opened = self.words, []
-        for index in [index for index, word in enumerate(words) if word in _BRACKETS]:
-            if _BRACKETS[words[index]]:
-                opened.append(index)
+    def outline(self) -> None:
+        """Pair the brackets and find each SELECT's clauses, or raise UnreadableError."""
+        words = self.words
+        opened: list[tuple[int, list[int]]] = []
+        clauses: list[int] = []
+        for index in [index for index, word in enumerate(words) if word in _OUTLINE]:
+            word = words[index]
+            if word in _BRACKETS:
+                opened.append((index, clauses))
+                clauses = []
                 if len(opened) > DEEPEST_BRACKET:
                     raise self.error(f"Brackets nest over {DEEPEST_BRACKET} deep.", index)
-            elif opened and _BRACKETS[words[opened[-1]]] == words[index]:
-                self.partner[opened[-1]] = index
-                self.partner[index] = opened.pop()
-            else:
-                raise self.error("This bracket closes nothing.", index)
+            elif word in ")]":
+                if not opened or _BRACKETS[words[opened[-1][0]]] != word:
+                    raise self.error("This bracket closes nothing.", index)
+                clauses.append(index)
+                opening, clauses = opened.pop()
+                self.partner[opening], self.partner[index] = index, opening
+            elif (words[index - 1], word) not in _NOT_CLAUSES and words[index - 1] != ".":
+                clauses.append(index)
+                if word == "SELECT":
+                    clauses = self.clauses[index] = [index]
+                elif word not in CLAUSES:
+                    clauses = []
+        clauses.append(self.count)
         if opened:
-            raise self.error("This bracket is never closed.", opened[-1])
+            raise self.error("This bracket is never closed.", opened[-1][0])
+
+    @lazy
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(self.words)
 
     def error(self, message: str, index: int) -> UnreadableError:
         return UnreadableError(message, self.starts[max(0, min(index, self.count))])
@@ -125,12 +148,23 @@ class Tokens:
             index = self.partner.get(index, index) - 1
         return index
 
-    def comments(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def comments(self, start: int, end: int) -> list[tuple[int, int]]:
         """Give the spans of the SQL comments in a span of the text."""
-        inside = self.between(start, end)
-        for index in range(inside.start, inside.stop + 1):
-            gap_start = max(self.ends[index - 1] if index else self.base, start) - self.base
-            gap_end = min(self.starts[index], end) - self.base
-            if gap_end - gap_start > 0:
-                for comment in COMMENT.finditer(self.text, gap_start, gap_end):
-                    yield comment.start() + self.base, comment.end() + self.base
+        found = self._comments
+        if not found:
+            return []
+        near = found[bisect_left(found, (start, 0)) : bisect_left(found, (end, 0))]
+        return [comment for comment in near if comment[1] <= end]
+
+    @lazy
+    def _comments(self) -> list[tuple[int, int]]:
+        found, at, base = [], 0, self.base
+        marked = "--" in self.text or "#" in self.text or "/*" in self.text
+        while marked and (comment := COMMENT.search(self.text, at)):
+            before = bisect_left(self.starts, base + comment.start() + 1) - 1
+            if before >= 0 and self.ends[before] > base + comment.start():
+                at = self.ends[before] - base  # It is inside a literal.
+            else:
+                found.append((base + comment.start(), base + comment.end()))
+                at = comment.end()
+        return found

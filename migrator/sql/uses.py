@@ -67,8 +67,8 @@ def narrowed(queries: "Iterable[Query]", table: Stored, name: str) -> Type:
     """Type an untyped column by every use that these queries make of it."""
     found = ANY
     for query in queries:
-        for node in query.columns(name.upper()):
-            if node.name.lower() != name or (fits := allowed(node)) >= found:
+        for node, fits in query.uses.get(name, ()):
+            if fits >= found:
                 continue
             reference = query.scope.reference(node)
             if reference and not reference.fields and reference.column.stored == (table, name):

@@ -25,6 +25,10 @@ class World:
         """Give the table with a hard-coded name."""
         return None
 
+    def is_written(self, tag: Tag) -> bool:
+        """Say whether a tag names a table that the project fills, as against a view or source."""
+        return False
+
     def name_of(self, tag: Tag) -> str:
         """Give the last part of the table name that a tag renders to."""
         return ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from migrator.errors import UnreadableError
+from migrator.lazy import lazy
 from migrator.template.tags import Tag, find_tags
 
 DEEPEST_BLOCK = 100
@@ -52,6 +53,10 @@ class Template:
     tags: list[Tag]
     root: Branch
     jinja: bool = True
+
+    @lazy
+    def starts(self) -> list[int]:
+        return [tag.start for tag in self.tags]
 
 
 def plain(text: str) -> Template:

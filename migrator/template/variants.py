@@ -35,12 +35,8 @@ class Variant:
 
     def tags(self, start: int, end: int) -> list[Tag]:
         """Give the tags that begin in a span of the template, in untaken branches too."""
-        tags = self.template.tags
-        return tags[bisect_left(tags, start, key=_start) : bisect_left(tags, end, key=_start)]
-
-
-def _start(tag: Tag) -> int:
-    return tag.start
+        starts = self.template.starts
+        return self.template.tags[bisect_left(starts, start) : bisect_left(starts, end)]
 
 
 class Variants:

@@ -16,7 +16,7 @@ from migrator.sql.relations import Column, Relation, Stored
 from migrator.sql.type_names import read_type
 from migrator.sql.types import Type, common, either
 
-_HARD_CODED = re.compile(r"\b(?:from|join)\s+[`\w-]+(?:\.[`\w-]+)?\.`?(\w+)")
+_HARD_CODED = re.compile(r"(?:from|join)\s+([`\w-]+(?:\.[`\w-]+){1,2})")
 
 
 class Tables:
@@ -45,7 +45,7 @@ class Tables:
     def hard_coded(self, parts: Sequence[str]) -> Relation:
         label = ".".join(parts[-2:])
         if label not in self._relations:
-            readers = partial(self._naming, parts[-1].lower())
+            readers = partial(self._naming, label.lower())
             self._relations[label] = self._stored(label, self.project.table_columns(parts), readers)
         return self._relations[label]
 
@@ -100,8 +100,8 @@ class Tables:
     def _by_table_name(self) -> dict[str, list[Resource]]:
         readers = defaultdict(list)
         for model in self._models:
-            for table in set(_HARD_CODED.findall(self.text(model))):
-                readers[table].append(model)
+            for table in dict.fromkeys(_HARD_CODED.findall(self.text(model))):
+                readers[".".join(table.replace("`", "").split(".")[-2:])].append(model)
         return readers
 
     def _naming(self, table: str) -> list[Resource]:

@@ -57,6 +57,7 @@ class Library:
         self.variables = Variables(self.macros, self.template)
         self.tables = Tables(project, self.queries)
         self.size = 0  # Of the parsed text.
+        self._queries: dict[tuple[Resource, str], list[Query]] = {}
         self._templates: dict[str, Template] = {}
         self._regions: dict[str, list[Region]] = {}
 
@@ -77,6 +78,11 @@ class Library:
 
     def queries(self, resource: Resource, macro: str = "") -> list[Query]:
         """Give the variants of a model, a snapshot or a macro; none if they cannot be read."""
+        if (resource, macro) not in self._queries:
+            self._queries[resource, macro] = self._find(resource, macro)
+        return self._queries[resource, macro]
+
+    def _find(self, resource: Resource, macro: str) -> list[Query]:
         try:
             regions = self.regions(resource)
         except UnreadableError:
@@ -145,6 +151,10 @@ class FileWorld(World):
     def table(self, parts: Sequence[str]) -> Relation | None:
         known = len(parts) > 1 and "{" not in parts[-1]
         return self.library.tables.hard_coded(parts) if known else None
+
+    def is_written(self, tag: Tag) -> bool:
+        named = [self.resource] if tag.code == "this" else self._named(tag) * (tag.name == "ref")
+        return any(resource.materialized in ("table", "incremental") for resource in named)
 
     def name_of(self, tag: Tag) -> str:
         if tag.name == "dbt_utils.deduplicate":
