@@ -3,7 +3,8 @@
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.arrays.literals import field_names
-from migrator.sql.rules.arrays.shapes import EMPTY, is_constant
+from migrator.sql.rules.arrays.shapes import EMPTY, gives_values, is_constant
+from migrator.sql.selects import Select, star_of
 
 _POSITIONS = ("OFFSET", "SAFE_OFFSET", "ORDINAL", "SAFE_ORDINAL")
 
@@ -18,10 +19,14 @@ _POSITIONS = ("OFFSET", "SAFE_OFFSET", "ORDINAL", "SAFE_ORDINAL")
         "a[SAFE_ORDINAL(n)] AS e FROM (SELECT [5, 6] AS a), UNNEST([-1, 0, 1, 2, 3, NULL]) AS n",
     ],
 )
-def array_subscript(call: Call) -> Answer:
+def array_subscript(call: Node) -> Answer:
+    if not isinstance(call, Call):
+        return None  # The OFFSET of a LIMIT.
     (index,) = call.args
     if call.function.endswith("OFFSET"):
         return f"{index}"
+    if index.kind == "+" and index.right.integer == 1:
+        return f"{index.left}"
     return f"{index} - 1" if index.integer is None else str(index.integer - 1)
 
 
@@ -41,6 +46,22 @@ def struct_subscript(node: Node) -> Answer:
         return None
     position -= bool(call and call.function.endswith("ORDINAL"))
     return f"{node.left}.{field_names([name for name, _ in type_.fields])[position]}"
+
+
+@rule(
+    "field-as-column",
+    on="field",
+    why="BigQuery names the column after the field. No page says what the Lakehouse names it.",
+    source="STRUCT.md",
+    examples=["SELECT a[OFFSET(0)].x, STRUCT(2 AS y).y FROM (SELECT [STRUCT(1 AS x)] AS a)"],
+)
+def field_as_column(node: Node) -> Answer:
+    select = node.parent
+    if not isinstance(select, Select) or not select.placed or node not in select.items:
+        return None
+    if star_of(node) or gives_values(select) or "VALUE" in select.modifiers:
+        return None
+    return rewrite((node.to(node), f"{node.to(node)} as {node.query.span(node.last).text}"))
 
 
 @rule(

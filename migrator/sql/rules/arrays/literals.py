@@ -1,14 +1,16 @@
 """Array literals, and the constructors of structs."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, Change, manual, renamed, rewrite, rule
 from migrator.sql.rules.arrays.shapes import fitted_type
-from migrator.sql.spans import Gap, Span
+from migrator.sql.spans import Gap
 from migrator.sql.type_names import write_type
 from migrator.sql.types import DAYS, Type
 
+_COMMA_TAG = re.compile(r"""['"]\s*,\s*['"]\s*if\b""")
 _NOT_STRUCTS = ("PIVOT", "UNPIVOT", "STAR", "GROUPING_SETS", "ROLLUP", "CUBE")
 
 
@@ -61,13 +63,17 @@ def _has_type(value: Node, wanted: Type) -> bool:
 def struct_constructor(call: Call) -> Answer:
     if not call.args and not call.spread:
         return manual("The Lakehouse has no struct without fields.")
-    if call.spread:
+    if call.spread or any(map(_glued_comma, call.args)):
         return _field_by_field(call)
     if call.type_name and write_type(call.written_type) is None:
         return manual("The Lakehouse lacks a field's type, or Jinja decides it.")
     if any(arg.tag and _may_hold_alias(arg) for arg in call.args) and not call.type_name:
         return manual("Jinja writes a field together with its name.")
-    return struct_text(call.args, fitted_type(call), cast=_is_declared(call))
+    fields = struct_fields(call.args, fitted_type(call), cast=_is_declared(call))
+    if "\n" in call.text and fields[0][0]:
+        head = call.type_name or call.head
+        return rewrite((head, "named_struct"), *in_place(call.args, fields))
+    return _struct(fields)
 
 
 def _may_hold_alias(tag: Node) -> bool:
@@ -79,8 +85,17 @@ def _field_by_field(call: Call) -> Answer:
     """Name each field where it stands, so that the loop or branch around it stays."""
     if call.type_name or not all(arg.name for arg in call.args) or not call.args:
         return manual("Jinja writes this struct's fields, and their names are not in sight.")
-    changes: list[Change] = [(arg, f"{quoted_name(arg)}, {field_value(arg)}") for arg in call.args]
-    return rewrite(renamed(call, "named_struct"), *changes)
+    fields = [(quoted_name(arg), f"{field_value(arg)}") for arg in call.args]
+    return rewrite(renamed(call, "named_struct"), *in_place(call.args, fields))
+
+
+def in_place(items: Sequence[Node], fields: Sequence[tuple[str, str]]) -> list[Change]:
+    """Turn each item of a list into a name and a value, so that the list keeps its layout."""
+    changes: list[Change] = []
+    for item, (name, value) in zip(items, fields, strict=True):
+        comma = _glued_comma(item) if item.kind == "alias" else None
+        changes.append((item.to(item), f"{name}, {value}{comma or ''}"))
+    return changes
 
 
 @rule(
@@ -92,11 +107,12 @@ def _field_by_field(call: Call) -> Answer:
 )
 def tuple_value(node: Node) -> Answer:
     parent = node.parent
-    if parent is None or len(node.operands) < 2 or _is_list(node, parent):
+    is_row = node.query.tokens.words[node.first - 1] in ("VALUES", "INSERT")
+    if parent is None or is_row or len(node.operands) < 2 or _is_list(node, parent):
         return None
     if node.query.is_list(Gap(node.query, node.start + 1, node.end - 1)):
         return manual("Jinja writes this struct's fields.", "Write named_struct('name', value).")
-    return struct_text(node.operands, fitted_type(node), cast=_is_declared(node), infer=False)
+    return _struct(struct_fields(node.operands, fitted_type(node), cast=_is_declared(node)))
 
 
 def _is_list(node: Node, parent: Node) -> bool:
@@ -126,23 +142,23 @@ def _is_declared(node: Node) -> bool:
     return False
 
 
-def struct_text(values: Sequence[Node], type_: Type, cast: bool = False, infer: bool = True) -> str:
-    """Write a struct of these values, with the field names of a type where it has them."""
-    fields = type_.fields if type_.fields and len(type_.fields) == len(values) else None
-    names = [name for name, _ in fields] if fields else [v.name * infer for v in values]
-    texts = [
-        _fitted(field_value(value), fields[position][1], cast)
-        if fields
-        else f"{field_value(value)}"
-        for position, value in enumerate(values)
-    ]
-    if not any(names):
-        return f"struct({', '.join(texts)})"
-    quoted = (
-        quoted_name(value) if "{" in name and value.name == name else f"'{name}'"
-        for name, value in zip(field_names(names), values, strict=True)
-    )
-    return named_struct(zip(quoted, texts, strict=True))
+def struct_fields(values: Sequence[Node], type_: Type, cast: bool) -> list[tuple[str, str]]:
+    """Write each field's quoted name and its value. The names are "" if no field has one."""
+    fields = type_.fields
+    if not fields or len(fields) != len(values):
+        fields = tuple((value.name, Type()) for value in values)
+    names = [name for name, _ in fields]
+    written = []
+    for value, name, (_, wanted) in zip(values, field_names(names), fields, strict=True):
+        quoted = quoted_name(value) if "{" in name and value.name == name else f"'{name}'"
+        written.append((quoted * any(names), _fitted(field_value(value), wanted, cast)))
+    return written
+
+
+def _struct(fields: Sequence[tuple[str, str]]) -> str:
+    if fields[0][0]:
+        return named_struct(fields)
+    return f"struct({', '.join(value for _, value in fields)})"
 
 
 def named_struct(fields: Iterable[tuple[str, str]]) -> str:
@@ -163,8 +179,17 @@ def field_value(field: Node) -> Node:
 
 
 def quoted_name(field: Node) -> str:
-    last = Span(field.query, field.last, field.last)
-    return f"'{last}'" if last.tags and "`" not in last.text else f"'{field.name}'"
+    last, comma = field.query.span(field.last), _glued_comma(field)
+    if "`" in last.text or not last.tags:
+        return f"'{field.name}'"
+    return f"'{Gap(field.query, last.start, comma.start if comma else last.end)}'"
+
+
+def _glued_comma(field: Node) -> Gap | None:
+    """Find a tag such as `{{ ',' if not loop.last }}` that touches a field's name."""
+    tags = field.query.span(field.last).tags
+    is_comma = tags and _COMMA_TAG.match(tags[-1].code)
+    return Gap(field.query, tags[-1].start, tags[-1].end) if is_comma else None
 
 
 def _fitted(value: Node, wanted: Type, cast: bool) -> str:

@@ -199,7 +199,7 @@ def _bare_uses(source: Source) -> Iterator[Node]:
     """Give the places where a table's name is a value."""
     select, name = source.select, source.name.upper()
     words = select.query.tokens.words
-    index, own = select.first, source.alias or source.node
+    index, own = select.first - 1, source.alias or source.node
     for _ in range(words[select.first : select.last + 1].count(name) if name else 0):
         index = words.index(name, index + 1)
         if (

@@ -90,4 +90,4 @@ def estimated_count(call: Call) -> Answer:
     if call.function == "APPROX_COUNT_DISTINCT":
         return review(ESTIMATE)
     sketch = call.args[0].call("HLL_COUNT.INIT")
-    return sketch and review(ESTIMATE, f"approx_count_distinct({sketch.args[0]})")
+    return review(ESTIMATE, f"approx_count_distinct({sketch.args[0]})") if sketch else None

@@ -113,6 +113,7 @@ def _meant(select: Select, column: Node) -> Node | None:
 @rule(
     "alias-before-column",
     on="select",
+    needs="GROUP HAVING",
     why="In GROUP BY and HAVING, BigQuery prefers a select alias to a column of the same name, and "
     "the Lakehouse prefers the column.",
     source="sql-parmaters.md",

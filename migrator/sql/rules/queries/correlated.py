@@ -13,6 +13,7 @@ from migrator.sql.uses import is_aggregate
 @rule(
     "correlated-subquery",
     on="select",
+    needs="WHERE",
     why="The Lakehouse documents correlated subqueries only with equality tests and no LIMIT.",
     advice="If the Lakehouse refuses it, join the subquery's table and aggregate, or use a window.",
     source="SQL_SELECT_Considerations.md",

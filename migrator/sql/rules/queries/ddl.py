@@ -59,11 +59,10 @@ def ddl(statement: Statement) -> Iterator[Outcome]:
         return
     kind = words[index]
     if kind not in _KINDS:
+        is_adjective = words[index + 1] in _KINDS
         if not _is_own_function(statement, index):
-            message = (
-                f"The Lakehouse has no counterpart of {query.span(statement.first, index).text}."
-            )
-            yield manual(" ".join(message.split()), _INSTEAD.get(kind, ""))
+            opening = " ".join(words[command_at(statement) : index + 1 + is_adjective])
+            yield manual(f"The Lakehouse has no counterpart of {opening}.", _INSTEAD.get(kind, ""))
         return
     if words[index + 1] == "FUNCTION":
         kind, index = "FUNCTION", index + 1

@@ -49,6 +49,7 @@ def _quantile_of(subscript: Node) -> tuple[Call, Fraction] | None:
 @rule(
     "first-of-group",
     on="subscript",
+    needs="ARRAY_AGG",
     why="The first element of an ARRAY_AGG is the group's first_value, which builds no array.",
     source="sql_functions/aggregate_functions/first_value.md",
     examples=on_orders(
@@ -116,6 +117,7 @@ def _ranked(call: Call, fraction: Fraction, above: bool = False) -> str:
 @rule(
     "approximate-quantiles",
     on="subscript APPROX_QUANTILES",
+    needs="APPROX_QUANTILES",
     why="The Lakehouse's approximate percentiles interpolate, where BigQuery gives a value of "
     "the group.",
     advice="If an interpolated double will do, approx_percentile needs less memory.",

@@ -21,8 +21,6 @@ from migrator.sql.uses import is_aggregate
 
 MOST_SETS = 64
 _NESTED = ("ARRAY", "STRUCT")
-# A query without any of these words makes no array or struct of its own.
-_NESTING = frozenset({"[", "ARRAY", "ARRAY_AGG", "ARRAY_CONCAT", "SPLIT", "STRUCT"})
 
 Sets = list[list[Node]]
 
@@ -75,6 +73,7 @@ def _is_key(item: Node) -> bool:
 @rule(
     "group-by-all",
     on="select",
+    needs="GROUP",
     why="BigQuery's GROUP BY ALL leaves window functions out, and its GROUP BY () makes one group; "
     "the Lakehouse documents neither.",
     advice="List the keys.",
@@ -103,6 +102,7 @@ def group_by_all(select: Select) -> Answer:
 @rule(
     "nested-key",
     on="select",
+    needs="[ ARRAY ARRAY_AGG ARRAY_CONCAT SPLIT STRUCT",
     why="An array or a struct cannot be a group or join key on the Lakehouse; its JSON text can.",
     advice="Use to_json of it as the key, and first_value to get the value back.",
     source="STRUCT.md",
@@ -116,7 +116,7 @@ JOIN (SELECT id, STRUCT(buyer, TRUE AS late) AS k FROM orders) AS b ON a.k = b.k
 )
 def nested_key(select: Select) -> Iterator[Outcome]:
     is_keyed = select.group or select.tree.args.get("joins") or "DISTINCT" in select.modifiers
-    if not select.placed or not is_keyed or _NESTING.isdisjoint(select.query.tokens.words):
+    if not select.placed or not is_keyed:
         return
     yield from _group_keys(select)
     yield from _distinct_keys(select)

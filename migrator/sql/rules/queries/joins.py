@@ -23,6 +23,7 @@ from migrator.sql.spans import Gap
 @rule(
     "comma-before-join",
     on="select",
+    needs="JOIN",
     why="BigQuery joins from left to right, commas included. In standard SQL a comma binds last, "
     "and hides the tables before it from a later JOIN.",
     source="JOIN.md",
@@ -55,6 +56,7 @@ def _subqueries(test: Node) -> list[Select]:
 @rule(
     "subquery-in-join",
     on="select",
+    needs="ON",
     why="The Lakehouse allows no subquery in a join condition.",
     advice="Compute the subquery's value as a column of a joined table, and compare that.",
     source="JOIN.md",
@@ -93,15 +95,19 @@ def _remaining(source: Source, tests: list[Node]) -> str:
 
 
 def _filter_table(source: Source, tests: list[Node]) -> Outcome | None:
-    """Apply tests that read only the joined table to that table, before the join."""
+    """Apply tests that read only one table to that table, before the join."""
     columns = [column for test in tests for column in columns_in(test)]
     columns += [c for test in tests for inner in _subqueries(test) for c in outer_columns(inner)]
-    if source.join not in ("INNER", "LEFT") or not source.name or not source.on:
+    names = {column.parts[0].lower() if column.parts[1:] else None for column in columns}
+    joined = source.select.sources[: source.select.sources.index(source) + 1]
+    # An inner join drops the first table's rows too, unless an outer join has padded them.
+    is_inner = source.join == "INNER" and not any(s.join in ("RIGHT", "FULL") for s in joined)
+    read = joined[0] if is_inner and names == {joined[0].name} else source
+    if source.join not in ("INNER", "LEFT") or not source.on or not names <= {read.name}:
         return None
-    if not all(len(c.parts) > 1 and c.parts[0].lower() == source.name for c in columns):
+    if not read.name or read.array or in_block(read.span, read.span.to(source.on)):
         return None
-    table = source.span
-    name = source.alias or quoted(source.name)
+    table, name = read.span, read.alias or quoted(read.name)
     filtered = f"(select * from {table} where {' and '.join(map(str, tests))}) as {name}"
     text = f"{filtered}{between(table, source.on)}{_remaining(source, tests)}"
     return rewrite((table.to(source.on), text), at=tests[0])

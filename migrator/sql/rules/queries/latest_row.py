@@ -63,6 +63,7 @@ def reads_latest_row(reader: Select) -> bool:
 @rule(
     "latest-row",
     on="select",
+    needs="ARRAY_AGG",
     why="A row cannot be made a struct without naming its columns, so the rows are numbered.",
     source="sql_functions/window_functions/row_number.md",
     examples=[

@@ -130,7 +130,7 @@ def bigquery_table(table: Node) -> Answer:
 )
 def quoted_path(query: Query) -> Iterator[Outcome]:
     words = query.tokens.words
-    for word in sorted(KEYWORDS.intersection(words)):
+    for word in sorted(KEYWORDS & query.tokens.vocabulary):
         for index in (i for i, found in enumerate(words) if found == word):
             if words[index - 1] != "." and words[index + 1] != "(":
                 yield rewrite((query.span(index), f"`{query.span(index)}`"), at=query.span(index))

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import Answer, Change, manual, rewrite, rule
+from migrator.sql.rule import Answer, Change, manual, rule
 from migrator.sql.rules.queries.aggregates import average_of_group, correlation_of_group
 from migrator.sql.rules.queries.collecting import array_of_group, string_of_group
 from migrator.sql.rules.queries.elements import any_of_group
-from migrator.sql.rules.queries.reshaping import Reshape
+from migrator.sql.rules.queries.reshaping import Reshape, joined_as_loop
 from migrator.sql.rules.queries.wording import (
     as_written,
     columns_in,
@@ -48,22 +48,17 @@ PIVOT (MAX(qty) FOR day IN (DATE '2024-01-02', '2024-01-03'))""",
 )
 def pivot(call: Call) -> Answer:
     shape = Reshape(call)
-    aggregates, key, entries = shape.values, shape.key, shape.entries
+
     changes: list[Change] = []
-    for entry in entries:
-        value = entry.left if entry.kind == "alias" else entry
-        test = f"{key} is null" if value.kind == "null" else f"{key} = {value}"
-        columns = []
-        for aggregate in aggregates:
-            name = _column_name(aggregate, entry, key)
-            if name is None or shape.is_listed_by_tag(entry):
-                return manual(
-                    "The name that BigQuery gives this PIVOT column cannot be told from its value.",
-                    "Give each value an alias; write a list that one tag renders as a for loop.",
-                )
-            columns.append(f"{_filtered(aggregate.bare, f' filter (where {test})')} as {name}")
-        changes.append((as_written(entry), f",{space_before(entry)}".join(columns)))
-    used = [shape.column_of(c) for node in (key, *aggregates) for c in columns_in(node)]
+    for entry in shape.entries:
+        columns = _looped(shape, entry) if shape.is_listed_by_tag(entry) else _columns(shape, entry)
+        if columns is None:
+            return manual(
+                "The name that BigQuery gives a column of this PIVOT is not clear from its value.",
+                "Give each value an alias; write a list that one tag renders as a for loop.",
+            )
+        changes.append((as_written(entry), columns))
+    used = [shape.column_of(c) for node in (shape.key, *shape.values) for c in columns_in(node)]
     used = list(dict.fromkeys(used))
     known = shape.other_columns(used)
     if known is None:
@@ -71,10 +66,32 @@ def pivot(call: Call) -> Answer:
     else:
         kept, group = "".join(f"{name}, " for name in known), f"group by {', '.join(known)}"
     lines = [f"select {kept}".rstrip() + shape.listing(), f"from {shape.input}"]
-    return rewrite(shape.subquery(*lines, *[group] * (known != [])), *changes)
+    return shape.outcome(lines + [group] * (known != []), changes)
 
 
-def _filtered(aggregate: Node, clause: str) -> str:
+def _columns(shape: Reshape, entry: Node) -> str | None:
+    value = entry.left if entry.kind == "alias" else entry
+    test = f"{shape.key} is null" if value.kind == "null" else f"{shape.key} = {value}"
+    names = [_column_name(aggregate, entry, shape.key) for aggregate in shape.values]
+    pairs = zip(shape.values, names, strict=True)
+    columns = (f"{_filtered(aggregate.bare, test)} as {name}" for aggregate, name in pairs)
+    return f",{space_before(entry)}".join(columns) if all(names) else None
+
+
+def _looped(shape: Reshape, entry: Node) -> str | None:
+    def columns(text: str) -> str:
+        test = f"{shape.key} = '{text}'"
+        return ", ".join(f"{_filtered(a.bare, test)} as `{_prefix(a)}{text}`" for a in shape.values)
+
+    return joined_as_loop(entry, columns) if entry.kind == "string" else None
+
+
+def _prefix(aggregate: Node) -> str:
+    return f"{aggregate.name}_" if aggregate.kind == "alias" else ""
+
+
+def _filtered(aggregate: Node, test: str) -> str:
+    clause = f" filter (where {test})"
     spell = _SPELLERS.get(aggregate.function) if isinstance(aggregate, Call) else None
     if spell and isinstance(aggregate, Call) and (text := spell(aggregate, clause)):
         return text
@@ -82,7 +99,7 @@ def _filtered(aggregate: Node, clause: str) -> str:
 
 
 def _column_name(aggregate: Node, entry: Node, key: Node) -> str | None:
-    prefix = f"{aggregate.name}_" if aggregate.kind == "alias" else ""
+    prefix = _prefix(aggregate)
     if entry.kind == "alias":
         return _name(prefix + entry.name) if prefix else str(entry.query.span(entry.last))
     literal = entry.call("DATE_LITERAL")

@@ -28,6 +28,7 @@ _DISPUTED = (
 @rule(
     "qualify",
     on="select",
+    needs="QUALIFY",
     why="The Lakehouse's QUALIFY page demands a window function that the select list names, so "
     "any other is computed in a subquery and filtered outside it.",
     advice="If the Lakehouse refuses it, name the window in a subquery and filter on that.",

@@ -1,14 +1,17 @@
 """The parts of a PIVOT or UNPIVOT, and the subquery that replaces it with its input."""
 
+import re
 import textwrap
+from collections.abc import Callable
 
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import Change
-from migrator.sql.rules.queries.wording import margin, quoted
+from migrator.sql.rule import Change, Outcome, rewrite
+from migrator.sql.rules.queries.wording import bracketed, margin, quoted
 from migrator.sql.spans import Gap, Span
 
 STEP = "    "
 WIDTH = 88
+_JOINED = re.compile(r"""\s*([\w.]+|var\([^()]*\))\s*\|\s*join\(['"\s]+,['"\s]+\)\s*""")
 
 
 class Reshape:
@@ -18,10 +21,8 @@ class Reshape:
         self.query = query = call.query
         values, self.key, listed = call.operands
         self.values, self.entries = values.operands, listed.operands
-        closing = call.last - 1
-        opening = query.tokens.partner[closing]
         # The IN list is rewritten where it stands, so that any loop around an entry survives.
-        self.inside = Gap(query, query.tokens.ends[opening], query.tokens.starts[closing])
+        self.inside = bracketed(query, call.last - 1)
         sources = call.select.sources
         index = next(n for n, source in enumerate(sources) if source.node is call) - 1
         self.source = sources[index]
@@ -65,7 +66,20 @@ class Reshape:
         lines = textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=indent)
         return f"\n{lines}\n{self.margin}{STEP}"
 
-    def subquery(self, *lines: str) -> Change:
+    def outcome(self, lines: list[str], entries: list[Change]) -> Outcome:
         line = f"\n{self.margin}{STEP}"
         text = f"{line}{line.join(lines)}\n{self.margin}" if self.is_tall else " ".join(lines)
-        return self.input.to(self.call), f"({text})"
+        looped = [tag for e in self.entries if self.is_listed_by_tag(e) for tag in e.tags]
+        whole = self.input.to(self.call), f"({text})"
+        return rewrite(whole, *entries)._replace(spent=tuple(looped))
+
+
+def joined_as_loop(entry: Node, spell: Callable[[str], str]) -> str | None:
+    """Turn `{{ names | join(', ') }}`, or the like in quotes, into a loop over the same list."""
+    tags = entry.tags
+    joined = _JOINED.fullmatch(tags[0].code) if len(tags) == 1 else None
+    if not joined or entry.text.strip("'\"") != entry.query.source[tags[0].start : tags[0].end]:
+        return None
+    name = entry.query.fresh("listed")
+    each = spell(f"{{{{ {name} }}}}")
+    return f"{{% for {name} in {joined[1]} %}}{each}{{{{ ', ' if not loop.last }}}}{{% endfor %}}"

@@ -9,7 +9,8 @@ _TRANSACTION = "Each statement commits by itself there: make it one MERGE or INS
 _ACCESS = "Grant the privilege to a Lakehouse role; BigQuery's roles and principals do not exist."
 _ADVICE = {
     **dict.fromkeys(
-        "BREAK CONTINUE ELSEIF END EXCEPTION FOR IF LEAVE LOOP REPEAT RETURN WHILE".split(),
+        """BREAK CONTINUE ELSE ELSEIF END EXCEPTION FOR IF LEAVE LOOP REPEAT RETURN UNTIL WHEN
+        WHILE""".split(),
         _CONTROL,
     ),
     **dict.fromkeys(("DECLARE", "SET"), _VARIABLE),

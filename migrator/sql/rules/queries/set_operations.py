@@ -59,6 +59,7 @@ def _body(side: Node, following: Span | None) -> Span:
 @rule(
     "union-by-name",
     on="union",
+    needs="NAME CORRESPONDING",
     why="The Lakehouse matches the sides of a set operation only by position.",
     advice="List the same columns in the same order on each side, or convert again with --catalog.",
     source="set-operations.md",

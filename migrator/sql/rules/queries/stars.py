@@ -3,10 +3,18 @@
 from migrator.sql.nodes import Call
 from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
 from migrator.sql.rules.queries.latest_row import reads_latest_row
-from migrator.sql.rules.queries.wording import enclosed, on_orders, quoted, readers_of, space_before
+from migrator.sql.rules.queries.wording import (
+    bracketed,
+    copied,
+    enclosed,
+    on_orders,
+    quoted,
+    readers_of,
+    space_before,
+)
 from migrator.sql.scope import visible
 from migrator.sql.selects import Select, Source, excepted, replacements, star_of
-from migrator.sql.spans import Gap, Span
+from migrator.sql.spans import Span
 
 _LIST_THEM = "List the columns, or convert again with --catalog."
 
@@ -71,28 +79,27 @@ def _columns(star: Call, sources: list[Source]) -> list[str] | None:
         found = [(name, "") for name in shared] + [f for f in found if f[0].lower() not in shared]
     replaced = {value.name.lower(): str(value) for value in replacements(star)}
     dropped = excepted(star)
-    if not found or any(span.tags for span in _names(star)):
+    if not found or any(span.tags for span in _except_list(star)) or "{" in "".join(replaced):
         return None
     kept = [(name, table) for name, table in found if name.lower() not in dropped]
     return [replaced.get(name.lower(), table + quoted(name)) for name, table in kept]
 
 
-def _names(star: Call) -> list[Span]:
-    """Give the EXCEPT list and each name that REPLACE gives."""
-    query, at = star.query, star.head.last + 1
-    names = [query.span(value.last) for value in replacements(star)]
-    if query.tokens.words[at] != "EXCEPT":
-        return names
-    closing = query.tokens.partner[at + 1]
-    return [Gap(query, query.tokens.ends[at + 1], query.tokens.starts[closing]), *names]
+def _except_list(star: Call) -> list[Span]:
+    tokens, at = star.query.tokens, star.head.last + 1
+    return [bracketed(star.query, tokens.partner[at + 1])] if tokens.words[at] == "EXCEPT" else []
 
 
 def _appended(star: Call, select: Select, prefix: str) -> Answer:
     """Take the replaced columns out of the star, and put their new values after it."""
+    values, line = replacements(star), space_before(star)
+    if any(value.kind != "alias" for value in values):
+        return manual("A Jinja tag writes this REPLACE list, and the Lakehouse has no `* REPLACE`.")
+    names = [star.query.span(value.last).text for value in values]
+    moved, replaced = f",{line}".join(map(str, values)), ", ".join(names)
     if star.spread:
-        return manual("Jinja writes this REPLACE list, and the Lakehouse has no `* REPLACE`.")
-    values = f",{space_before(star)}".join(map(str, replacements(star)))
-    text = f"{prefix} except ({', '.join(map(str, _names(star)))}),{space_before(star)}{values}"
+        moved, replaced = str(star.inside), copied(star.inside, zip(values, names, strict=True))
+    text = f"{prefix} except ({', '.join([*map(str, _except_list(star)), replaced])}),{line}{moved}"
     match _order_reaches(select):
         case "position":
             return manual(

@@ -25,13 +25,14 @@ def _alias_words(source: Source) -> Span | None:
 @rule(
     "table-sample",
     on="select",
+    needs="TABLESAMPLE",
     why="The Lakehouse's TABLESAMPLE takes a bare percentage, and comes before the table's alias.",
     source="tablesample.md",
     examples=["SELECT o.id FROM sales.orders AS o TABLESAMPLE SYSTEM (10 PERCENT)"],
 )
 def table_sample(select: Select) -> Iterator[Outcome]:
     query = select.query
-    for source in select.sources if "TABLESAMPLE" in query.tokens.words else ():
+    for source in select.sources:
         at = source.span.last + 1
         if query.tokens.words[at] != "TABLESAMPLE":
             continue
@@ -68,7 +69,7 @@ def time_travel(call: Call) -> Answer:
 )
 def pseudo_column(query: Query) -> Iterator[Outcome]:
     words = query.tokens.words
-    for word in sorted(_PSEUDO_COLUMNS.keys() & words):
+    for word in sorted(_PSEUDO_COLUMNS.keys() & query.tokens.vocabulary):
         for index in (i for i, found in enumerate(words) if found == word):
             message = f"The Lakehouse has no {word}."
             yield manual(message, _PSEUDO_COLUMNS[word], at=query.span(index))
@@ -85,6 +86,7 @@ def _names_itself(table: Node) -> bool:
 @rule(
     "recursive-cte",
     on="text",
+    needs="RECURSIVE",
     why="The Lakehouse has no recursive queries.",
     advice="Write out one CTE for each level up to a fixed depth (a Jinja loop can), use "
     "explode(sequence(...)) for a series, or iterate in a Python model.",
@@ -96,8 +98,6 @@ def _names_itself(table: Node) -> bool:
     ],
 )
 def recursive_cte(query: Query) -> Answer:
-    if "RECURSIVE" not in query.tokens.words:
-        return None
     index = query.tokens.words.index("RECURSIVE")
     tables = (s.node for select in selects_in(query) for s in select.sources)
     if any(table.kind == "table" and table.placed and _names_itself(table) for table in tables):

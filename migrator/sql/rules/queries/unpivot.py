@@ -1,13 +1,9 @@
 """UNPIVOT, as a lateral view over an array with one struct for each row that it makes."""
 
-import re
-
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import Answer, Change, manual, rewrite, rule
-from migrator.sql.rules.queries.reshaping import Reshape
-from migrator.sql.rules.queries.wording import as_written, on_orders, quoted
-
-_JOINED = re.compile(r"""\s*([\w.]+|var\([^()]*\))\s*\|\s*join\(\s*(['"])\s*,\s*\2\s*\)\s*""")
+from migrator.sql.rule import Answer, Change, manual, rule
+from migrator.sql.rules.queries.reshaping import Reshape, joined_as_loop
+from migrator.sql.rules.queries.wording import as_written, copied, on_orders, quoted
 
 
 @rule(
@@ -48,7 +44,7 @@ def unpivot(call: Call) -> Answer:
     lines = [select, f"from {shape.input}", f"lateral view {view}"]
     if call.words[1] != "INCLUDE":
         lines.append("where " + " or ".join(f"{name} is not null" for name in names[:-1]))
-    return rewrite(shape.subquery(*lines), *changes)
+    return shape.outcome(lines, changes)
 
 
 def _columns(entry: Node) -> list[Node]:
@@ -65,13 +61,7 @@ def _row(entry: Node) -> str:
 
 
 def _looped(entry: Node) -> str | None:
-    """Spell the rows for `{{ columns | join(', ') }}` as a loop over the same list."""
-    joined = _JOINED.fullmatch(entry.tag.code) if entry.tag else None
-    if not joined:
-        return None
-    name = entry.query.fresh("unpivoted_column")
-    row = f"struct({{{{ {name} }}}}, '{{{{ {name} | replace('`', '') }}}}')"
-    return f"{{% for {name} in {joined[1]} %}}{row}{{{{ ', ' if not loop.last }}}}{{% endfor %}}"
+    return joined_as_loop(entry, lambda name: f"struct({name}, '{name}')")
 
 
 def _without_labels(shape: Reshape) -> str:
@@ -80,8 +70,5 @@ def _without_labels(shape: Reshape) -> str:
     if not inside.tags:
         names = (quoted(column.name) for entry in shape.entries for column in _columns(entry))
         return shape.wrapped(list(dict.fromkeys(names)))
-    source, text, at = inside.query.source, "", inside.start
-    for entry in shape.entries:
-        text += source[at : entry.start] + ", ".join(column.text for column in _columns(entry))
-        at = entry.end
-    return text + source[at : inside.end]
+    names_of = (", ".join(column.text for column in _columns(entry)) for entry in shape.entries)
+    return copied(inside, zip(shape.entries, names_of, strict=True))

@@ -57,6 +57,7 @@ def _parts(select: Select, at: int) -> list[Span]:
 @rule(
     "window-definition",
     on="window",
+    needs="WINDOW ROW_NUMBER",
     why="On the Lakehouse a window cannot build on a named one, and row_number needs an ORDER BY.",
     source="sql_functions/window_functions/window_clause.md",
     examples=on_orders(
@@ -89,6 +90,7 @@ def window_definition(window: Node) -> Answer:
 @rule(
     "window-clause",
     on="select",
+    needs="WINDOW",
     why="The Lakehouse's WINDOW clause comes before QUALIFY, and each window stands alone.",
     source="query-syntax.md",
     examples=on_orders(

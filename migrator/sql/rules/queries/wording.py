@@ -1,7 +1,7 @@
 """Small pieces of text and structure that the query rules share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sqlglot import exp
 
@@ -119,3 +119,17 @@ def in_place(node: Node, text: str) -> tuple[Span, str]:
     """Replace a node together with the token before it, so that others can still quote it."""
     before = node.query.span(node.first - 1)
     return before.to(node), f"{Gap(node.query, before.start, node.start)}{text}"
+
+
+def bracketed(query: Query, closing: int) -> Gap:
+    """Give all that a pair of brackets holds, Jinja blocks at the edges included."""
+    tokens = query.tokens
+    return Gap(query, tokens.ends[tokens.partner[closing]], tokens.starts[closing])
+
+
+def copied(inside: Span, entries: Iterable[tuple[Span, str]]) -> str:
+    """Copy a list, and any Jinja that writes it, with other text for each entry."""
+    source, text, at = inside.query.source, "", inside.start
+    for entry, new in entries:
+        text, at = text + source[at : entry.start] + new, entry.end
+    return text + source[at : inside.end]
