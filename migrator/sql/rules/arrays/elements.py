@@ -1,8 +1,8 @@
 """The ways to write one UNNEST of a FROM clause, given how its elements are used."""
 
-from functools import cached_property
 from typing import NamedTuple
 
+from migrator.lazy import lazy
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Change
 from migrator.sql.rules.arrays.literals import named_struct
@@ -11,36 +11,25 @@ from migrator.sql.rules.arrays.names import (
     FIELD,
     OFFSET,
     Use,
+    element_name,
+    is_read_outside,
     is_scalar,
+    local_name,
     offset_name,
+    paired_with,
     uses_in,
 )
 from migrator.sql.rules.arrays.select_lists import identifier
+from migrator.sql.rules.arrays.shapes import is_scalar_subquery
 from migrator.sql.scope import element_type
 from migrator.sql.selects import Source, star_of
-from migrator.sql.spans import Span
+from migrator.sql.spans import Gap, Span
 
 
 class Form(NamedTuple):
     text: str
     hidden: tuple[str, ...] = ()  # Columns that it has and BigQuery's `*` has not.
     last: tuple[str, ...] = ()  # Columns that come too early in it.
-
-
-def element_name(source: Source) -> str:
-    """Give the element's alias, or a name that no UNNEST around or beside it has."""
-    if source.alias:
-        return f"{source.alias}"
-    assert source.array
-    is_parameter = source.array.name.lower().endswith("params")
-    return local_name(source, "param" if is_parameter else "elem")
-
-
-def local_name(source: Source, word: str) -> str:
-    select = source.select
-    before = select.sources[: select.sources.index(source)]
-    count = sum(bool(s.array) for s in before + [s for o in select.outer() for s in o.sources])
-    return source.query.fresh(f"{word}{count + 1}" if count else word)
 
 
 class Elements:
@@ -52,17 +41,17 @@ class Elements:
         self.doubts: list[str] = []
         self.columns: list[str] = []  # What the chosen form adds to a table that wraps it.
         self._spellings: dict[Node, tuple[Span, str]] = {}
-        self._aliases: list[Change] = []
+        self._changes: list[Change] = []
         self._all_uses = uses_in(source.select)
         self._uses = [use for use in self._all_uses if use.source is source]
         self._view = local_name(source, "unnested")
         if source.name.isidentifier():
             self._view = source.query.fresh(f"{source.name}_rows")
 
-    @cached_property
+    @lazy
     def _offset(self) -> str:
         offset = self.source.offset
-        if offset is None:
+        if offset is None or paired_with(self.source):
             return ""
         if offset_name(self.source) != "offset":
             return f"{offset.query.span(offset.last)}"
@@ -71,24 +60,26 @@ class Elements:
                 self._respell(use, "`offset`")
         return "`offset`"
 
-    @cached_property
+    @lazy
     def _stars(self) -> list[list[str]]:
         """The paths of the stars that show its columns: none, or its alias."""
         stars = [star_of(item) for item in self.source.select.items if item.kind != "field"]
         paths = [[word.strip("`") for word in star.head.words[:-2]] for star in stars if star]
-        return [path for path in paths if path in ([], [self.source.name.upper()])]
+        # Where the fields are known, the rule for a struct's star lists them.
+        own = [] if element_type(self.source).fields else [[self.source.name.upper()]]
+        return [path for path in paths if path in [[], *own]]
 
-    @cached_property
+    @lazy
     def _outside(self) -> list[Use]:
         on = self._condition
         return [use for use in self._uses if not (on and on.holds(use.node))]
 
-    @cached_property
+    @lazy
     def _condition(self) -> Node | None:
         on = self.source.on
         return None if on is None or on.bare.words == ["TRUE"] else on
 
-    @cached_property
+    @lazy
     def _is_struct(self) -> bool:
         source, element = self.source, element_type(self.source)
         if element.kind or is_scalar(source):
@@ -96,6 +87,8 @@ class Elements:
         named = [use for use in self._uses if use.role == ELEMENT]
         if any(use.dotted for use in named) or any(self._stars):
             return True
+        if self._stars and self._is_shadowed and not named:
+            return True  # Otherwise the star would give two columns of one name.
         if source.alias and (named or self._stars):
             if self._stars:
                 self.doubts.append(
@@ -109,7 +102,7 @@ class Elements:
         """False where Jinja writes names that cannot be seen."""
         return bool(self.source.alias) or self.source.select.listed
 
-    @cached_property
+    @lazy
     def _reads_fields(self) -> bool:
         """Whether a bare name is, or may be, one of the element's fields."""
         if any(use.role == FIELD for use in self._uses):
@@ -117,7 +110,7 @@ class Elements:
         is_open = element_type(self.source).fields is None
         return is_open and any(use.role == FIELD and not use.sure for use in self._all_uses)
 
-    @cached_property
+    @lazy
     def _spreads(self) -> bool:
         """Whether its fields must be columns."""
         wanted = self._stars or self._reads_fields or not self._is_whole_select
@@ -130,9 +123,9 @@ class Elements:
     @property
     def is_plain(self) -> bool:
         """Whether it is one column that is no struct, which is all that UNNEST surely gives."""
-        return not self.source.offset and is_scalar(self.source)
+        return not self._offset and is_scalar(self.source)
 
-    @cached_property
+    @lazy
     def _is_shadowed(self) -> bool:
         """Whether a table has a column named as its alias. In BigQuery the alias wins."""
         source, scope = self.source, self.source.query.scope
@@ -142,16 +135,37 @@ class Elements:
         return bool(source.name) and (is_own or any(c and c.sure for c in columns))
 
     @property
-    def needs_qualifier(self) -> bool:
-        """Whether it cannot be told from a table's columns once a subquery wraps both."""
-        return self._is_shadowed or (self._spreads and self._has_own_star)
+    def can_be_wrapped(self) -> bool:
+        """Whether its columns can be told from a table's once a subquery holds both."""
+        stars = [star for item in self.source.select.items if (star := star_of(item))]
+        is_qualified = any(star.head.words[1:] for star in stars)
+        return not self._is_shadowed and not (self._must_spread and is_qualified)
 
     @property
-    def _has_own_star(self) -> bool:
-        return any(map(star_of, self.source.select.items))
+    def _must_spread(self) -> bool:
+        """Whether the names of the fields that are read cannot be told."""
+        is_guess = any(use.role == FIELD and not use.sure for use in self._uses)
+        is_named = any(use.role == ELEMENT for use in self._uses)
+        return self._spreads and (bool(self._stars) or (is_guess and not is_named))
 
-    def respellings(self) -> list[Change]:
-        return [*self._aliases, *self._spellings.values()]
+    def _read_fields_from(self, element: str) -> None:
+        """Put the element before its fields, which are then no columns."""
+        for use in self._outside:
+            if use.role != FIELD:
+                continue
+            is_column = not use.sure and is_read_outside(use.node)
+            is_field = use.sure or not (self.source.alias or is_column)
+            if is_field:
+                self._respell(use, f"{element}.{use.head}")
+            if not use.sure and not is_column:
+                meaning = f"a field of {self.array.text}" if is_field else "a table's column"
+                self._doubt(f"{use.head.text} was taken for {meaning}.")
+
+    def _doubt(self, message: str) -> None:
+        self.doubts += [message] * (message not in self.doubts)
+
+    def inner_changes(self) -> list[Change]:
+        return [*self._changes, *self._spellings.values()]
 
     def _respell(self, use: Use, text: str) -> None:
         self._spellings[use.node] = use.head, text
@@ -163,6 +177,9 @@ class Elements:
 
     def _filtered(self) -> str:
         """Write the array less the elements that fail ON."""
+        if partner := paired_with(self.source):
+            position, other = local_name(self.source, "pos"), Elements(partner)._offset
+            return f"filter({self.array}, ({self.name}, {position}) -> {position} = {other})"
         if self._condition is None:
             return f"{self.array}"
         self._bind_condition()
@@ -175,7 +192,7 @@ class Elements:
             if not use.sure and self.source.alias:
                 continue
             if not use.sure:
-                self.doubts.append(f"{use.node.text} was taken for a field of {self.array.text}.")
+                self._doubt(f"{use.head.text} was taken for a field of {self.array.text}.")
             self._respell(use, f"{self.name}.{use.head}")
 
     def _numbered(self, condition: Node | None) -> str:
@@ -191,7 +208,8 @@ class Elements:
         """Write it as LATERAL VIEWs. A subquery around them would hide their aliases."""
         view = "lateral view outer" if self.source.join == "LEFT" else "lateral view"
         name, offset = self.name, self._offset
-        if self._spreads and not offset and not self._is_used_whole and keeps_alias:
+        is_table = self._spreads or (self._is_struct and self._is_shadowed)
+        if is_table and not offset and not self._is_used_whole and keeps_alias:
             return Form(f"{view} inline({self._filtered()}) {self.source.alias or self._view}")
         self.columns = [name, offset] if offset else [name]
         self._qualify(self._outside)
@@ -202,22 +220,49 @@ class Elements:
             text = f"{view} inline({numbered}) {self._view} as {name}, {offset}"
         else:
             text = f"{view} posexplode({self.array}) {self._view} as {offset}, {name}"
-        if not self._spreads:
+        if not keeps_alias and not self._must_spread:
+            self._read_fields_from(name)
+        if not (self._spreads if keeps_alias else self._must_spread):
             return Form(text)
         element = f"{self._view}.{name}" if self._is_shadowed else name
         text += f" lateral view outer inline(array({element})) {self._view}_fields"
         return Form(text, (name,), (offset,) if offset else ())
 
+    @lazy
+    def subqueries(self) -> list[Node]:
+        """The outermost scalar subqueries over tables, if the array is more than one of them."""
+        if "SELECT" not in self.array.words or self.array.bare.kind == "subquery":
+            return []
+        return [
+            node
+            for node in self.array.walk()
+            if node.kind == "subquery" and node.select is self.source.select
+            if is_scalar_subquery(node) and "UNNEST" not in node.words
+        ]
+
+    def _bounds(self) -> str:
+        """Move the array's subqueries to a FROM, as a lambda may not stand around one."""
+        query, items = self.source.query, []
+        for number, node in enumerate(self.subqueries, 1):
+            name = query.fresh(f"bound{number}")
+            self._changes.append((node, name))
+            items.append(f"({Gap(query, node.start + 1, node.end - 1)}) as {name}")
+        return f" from (select {', '.join(items)}) as {query.fresh('bounds')}" if items else ""
+
     def as_table(self) -> Form:
         """Write it as a table that reads no other."""
         name, offset, view = self.name, self._offset, self._view
+        bounds = self._bounds()
         if self._spreads and not offset and not self._is_used_whole:
-            return Form(f"(select inline({self.array})) as {self.source.alias or view}")
+            return Form(f"(select inline({self.array}){bounds}) as {self.source.alias or view}")
         self._qualify(self._uses)
         if self.is_plain and not self.source.join and "SELECT" not in self.array.words:
             return Form(f"unnest({self.array}) as {view} ({name})")
         if not offset:
-            rows = f"(select explode({self.array}) as {name}) as {view}"
+            rows = f"(select explode({self.array}) as {name}{bounds}) as {view}"
+        elif bounds:
+            pairs = f"lateral view posexplode({self.array}) {view} as {offset}, {name}"
+            rows = f"(select {offset}, {name}{bounds} {pairs}) as {view}"
         else:
             rows = f"posexplode({self.array}) as {view} ({offset}, {name})"
         after = f", {offset}" if offset else ""
@@ -229,26 +274,21 @@ class Elements:
             return Form(f"(select {name}{after} from {rows}) as {view}")
         return Form(rows)
 
-    def in_place(self, filtered: bool = True) -> str:
+    def in_place(self) -> str:
         """Write plain elements as the Lakehouse's own UNNEST, which other joins can follow."""
         self._qualify(self._outside)
-        return (
-            f"unnest({self._filtered() if filtered else self.array}) as {self._view} ({self.name})"
-        )
+        return f"unnest({self._filtered()}) as {self._view} ({self.name})"
 
     def by_position(self) -> str:
         """Write it as an UNNEST of its offsets, by which each use then reads the array."""
         offset = self._offset or local_name(self.source, "pos")
         element = f"{self.array}[{offset}]"
+        self._read_fields_from(element)
         for use in self._outside:
-            if use.role == FIELD and (use.sure or not self.source.alias):
-                self._respell(use, f"{element}.{use.head}")
-            elif use.role == ELEMENT:
+            if use.role == ELEMENT:
                 self._respell(use, element)
             if use.node in self._spellings and use.node in self.source.select.items:
-                self._aliases.append((use.node, f"{use.node} as {identifier(use.node.name)}"))
-        if not self.source.alias and any(not use.sure for use in self._uses):
-            self.doubts.append(f"The bare names here were taken for fields of {self.array.text}.")
+                self._changes.append((use.node, f"{use.node} as {identifier(use.node.name)}"))
         condition, head = self._condition, f"transform({self.array}, ({self.name}, {offset})"
         self._bind_condition()
         offsets = f"{head} -> {offset})"

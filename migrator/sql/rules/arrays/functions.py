@@ -134,10 +134,10 @@ def _from_start(array: Node, offset: Node) -> str:
 @rule(
     "generate-array",
     on="GENERATE_ARRAY",
-    why="sequence takes integers only, and counts backwards or fails where GENERATE_ARRAY is empty.",
+    why="sequence takes integers only, and counts backwards or fails on an empty range.",
     source="sql_functions/scalar_functions/nested_functions/sequence.md",
     examples=[
-        "SELECT GENERATE_ARRAY(1, 3) AS a, GENERATE_ARRAY(3, 1) AS b, GENERATE_ARRAY(9, 0, -4) AS c",
+        "SELECT GENERATE_ARRAY(1, 3) AS a, GENERATE_ARRAY(3, 1) AS b, GENERATE_ARRAY(9, 0, -4) c",
         "SELECT GENERATE_ARRAY(1, n) AS a, GENERATE_ARRAY(n, 0, -2) AS b, GENERATE_ARRAY(0, 4, n) "
         "AS c FROM UNNEST([-1, 1, 3, NULL]) AS n",
         "SELECT GENERATE_ARRAY(0, 1, 0.25) AS a, GENERATE_ARRAY(1, 2.5) AS b, "

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
+from migrator.lazy import lazy
 from migrator.sql.nodes import Call
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.arrays.elements import Elements, Form
-from migrator.sql.rules.arrays.names import is_correlated
+from migrator.sql.rules.arrays.names import is_correlated, paired_with
 from migrator.sql.selects import Select, Source, star_of
 from migrator.sql.spans import Span
 
+NO_LAMBDA = (
+    "The Lakehouse does not document a subquery over an outer row's array, and this one has no "
+    "form in lambdas."
+)
+FLATTEN_FIRST = (
+    "Flatten the array with LATERAL VIEW in a CTE, aggregate there by the row's key, and join back."
+)
 _JOIN = re.compile(r"\bjoin\b(?!\s+unnest\b)", re.IGNORECASE)
 _LISTS = "(SELECT 1 AS id, [5, 6] AS a UNION ALL SELECT 2, [] UNION ALL SELECT 3, NULL) AS t"
 _CARTS = "(SELECT 1 AS id, [STRUCT('p' AS sku, 2 AS n), ('q', 1)] AS a UNION ALL SELECT 2, []) AS t"
@@ -40,6 +47,9 @@ _OTHER = "(SELECT 1 AS k UNION ALL SELECT 5) AS u"
         f"SELECT t.*, x.sku, k FROM {_CARTS}, UNNEST(a) AS x JOIN {_OTHER} ON k = x.n",
         f"SELECT x.sku, o, v.k FROM {_OTHER} JOIN {_CARTS} ON id = k LEFT JOIN UNNEST(a) AS x "
         "WITH OFFSET o LEFT JOIN (SELECT 2 AS k) AS v ON v.k = n",
+        f"SELECT x FROM UNNEST(GENERATE_ARRAY(3, (SELECT MAX(k) FROM {_OTHER}))) AS x",
+        f"SELECT x, y FROM {_LISTS}, UNNEST(a) x WITH OFFSET JOIN UNNEST([7]) y WITH OFFSET "
+        "USING (offset)",
         f"SELECT k, x FROM {_OTHER} FULL JOIN UNNEST([1, 2]) AS x ON x = k",
     ],
 )
@@ -82,7 +92,7 @@ class _From:
             if refusal := self._refusal(source):
                 yield manual(*refusal, at=source.node)
                 return
-            changes += self._changes(source, elements) + elements.respellings()
+            changes += self._changes(source, elements) + elements.inner_changes()
             doubts += elements.doubts
         changes += [(source.joiner, self._cross(source)) for source in self.commas if source.joiner]
         changes += self._wrapping() + self._stars()
@@ -95,13 +105,10 @@ class _From:
 
     def _refusal(self, source: Source) -> tuple[str, str] | None:
         elements = self.elements[source]
-        if source is self.sources[0] and any(self.select.outer()) and is_correlated(elements.array):
-            return (
-                "The Lakehouse does not document a subquery over an outer row's array, and this "
-                "one has no form in lambdas.",
-                "",
-            )
-        if source.using and not self._stands_alone(source) and not elements.is_plain:
+        if source is self.sources[0] and reads_outer_array(self.select):
+            return NO_LAMBDA, FLATTEN_FIRST
+        is_lateral = _keeps_using(source) and not self._stands_alone(source)
+        if (is_lateral and not elements.is_plain) or (paired_with(source) and elements.is_starred):
             return "USING has no counterpart in LATERAL VIEW.", "Write the condition with ON."
         is_by_position = not (
             elements.is_plain
@@ -121,9 +128,9 @@ class _From:
             self._note_columns(form)
             bare_left = source.join in ("LEFT", "INNER") and not (source.on or source.using)
             return [(source.span, form.text + " on true" * bare_left)]
-        if source.using:
+        if _keeps_using(source):
             self._chain(source)
-            return [(source.span, elements.in_place(filtered=False))]
+            return [(source.span, elements.in_place())]
         if self._is_trailing(source) or (not elements.is_plain and self._can_wrap(source)):
             self.wrapped += [] if self._is_trailing(source) else [elements]
             form = elements.as_views(self._is_trailing(source))
@@ -143,20 +150,25 @@ class _From:
         """Say whether an UNNEST is best written as a table that reads no other."""
         if not source.join or source.join in ("RIGHT", "FULL"):
             return True
-        array = self.elements[source].array
-        is_free = not is_correlated(array) and not any(node.tag for node in array.walk())
-        return is_free and not self._is_trailing(source)
+        elements = self.elements[source]
+        if paired_with(source) or is_correlated(elements.array) or self._may_read_row(elements):
+            return False
+        return bool(source.using or elements.subqueries) or not self._is_trailing(source)
+
+    def _may_read_row(self, elements: Elements) -> bool:
+        """Say whether Jinja may write a column of this query in an array."""
+        return any(node.tag and node.select is self.select for node in elements.array.walk())
 
     def _is_trailing(self, source: Source) -> bool:
         """Say whether no join follows, in any Jinja branch."""
         later = self.sources[self.sources.index(source) + 1 :]
-        if any(not s.array or s.using or s.join in ("RIGHT", "FULL") for s in later):
+        if any(not s.array or _keeps_using(s) or s.join in ("RIGHT", "FULL") for s in later):
             return False
         tokens = self.select.query.tokens
         rest = self.select.query.source[source.whole.end : tokens.starts[self._last_token + 1]]
         return not ("{%" in rest and _JOIN.search(re.sub(r"--.*", "", rest)))
 
-    @cached_property
+    @lazy
     def _last_token(self) -> int:
         return self.sources[-1].whole.last
 
@@ -166,7 +178,7 @@ class _From:
         if between or not first.node.placed or first in self.elements:
             return False
         in_blocks = any(tag.kind == "block" for tag in first.span.to(source.whole).tags)
-        return not in_blocks and not self.elements[source].needs_qualifier
+        return not in_blocks and self.elements[source].can_be_wrapped
 
     def _chain(self, source: Source) -> None:
         """A comma binds looser than a join there, and would hide the tables before it."""
@@ -197,6 +209,15 @@ class _From:
         return changes
 
 
+def reads_outer_array(select: Select) -> bool:
+    array = select.sources[0].array if select.sources else None
+    return array is not None and any(select.outer()) and is_correlated(array)
+
+
+def _keeps_using(source: Source) -> bool:
+    return bool(source.using) and not paired_with(source)
+
+
 def _spaced(source: Source, text: str) -> str:
     """Put a space where a comma followed the table before it directly."""
     start = (source.joiner or source.node).start
@@ -208,7 +229,7 @@ def _reordered(star: Call, hidden: list[str], last: list[str]) -> list[Change]:
     end: Span = star.query.span(star.last)
     if star.query.tokens.words[star.head.last + 1] == "EXCEPT":
         opening = star.query.span(star.head.last + 2)
-        return [(opening, f"{opening}{names}, "), (end, f"{end}{after}")][: 1 + bool(last)]
+        return [(opening, f"{opening}{names}, "), (end, f"{end}{after}")]
     if star.last == star.head.last:
         return [(end, f"{end} except ({names}){after}")]
     return [(star.head, f"{star.head} except ({names})"), (end, f"{end}{after}")]

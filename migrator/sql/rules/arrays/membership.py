@@ -3,6 +3,7 @@
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, review, rewrite, rule
 from migrator.sql.rules.arrays.literals import field_names, field_value
+from migrator.sql.rules.arrays.rows import NoLambdaError
 from migrator.sql.rules.arrays.select_lists import identifier
 from migrator.sql.rules.arrays.shapes import is_filter
 from migrator.sql.rules.arrays.subqueries import as_lambdas
@@ -29,7 +30,11 @@ _PAIRS = "FROM UNNEST([STRUCT(1 AS a, 'x' AS b), (1, NULL), (2, 'y'), (3, NULL)]
 )
 def in_unnest(node: Node) -> Answer:
     right = node.right
-    if right.kind == "subquery" and not _is_built(node.left):
+    if right.kind == "subquery" and _is_built(node.left):
+        return as_lambdas(
+            right, lambda lambdas: _search_fields(node, lambdas.array(right, False), right.type)
+        )
+    if right.kind == "subquery":
         return as_lambdas(
             right, lambda lambdas: _search(node, lambdas.array(right, total=False), right.type)
         )
@@ -64,15 +69,18 @@ def _guarded(node: Node, array: str, found: str) -> str:
 
 
 def _search_structs(node: Node, array: Node) -> Answer:
-    name, fields = node.query.fresh("member"), _fields(node.left) or []
-    names = array.type.element.fields
-    if names is None:
-        text = _search(node, f"{array}", Type())
-        return review(
-            "The fields must have the same names, and NULLs are equal.", text, untyped=array
-        )
-    others = [f"{name}.{identifier(field)}" for field in field_names([n for n, _ in names])]
-    return _guarded(node, f"{array}", f"exists({array}, {name} -> {_equal(fields, others)})")
+    if array.type.element.fields:
+        return _search_fields(node, f"{array}", array.type.element)
+    message = "The fields must now have the same names, and NULL fields count as equal."
+    return review(message, _search(node, f"{array}", Type()), untyped=array)
+
+
+def _search_fields(node: Node, array: str, element: Type) -> str:
+    name = node.query.fresh("member")
+    these, those = _fields(node.left), _read(name, element)
+    if not these or not those:
+        raise NoLambdaError
+    return _guarded(node, array, f"exists({array}, {name} -> {_equal(these, those)})")
 
 
 @rule(

@@ -51,6 +51,13 @@ def offset_name(source: Source) -> str:
     return offset.query.span(offset.last).text.strip("`").lower() if offset else ""
 
 
+def paired_with(source: Source) -> Source | None:
+    """Give the earlier UNNEST whose offset a join's USING names, and nothing else."""
+    sources, name = source.select.sources, offset_name(source)
+    earlier = (other for other in sources[: sources.index(source)] if offset_name(other) == name)
+    return next(earlier, None) if source.using == [name] else None
+
+
 def resolve(node: Node) -> Use | None:
     """Find the source of a name. None if it is a select alias, or an untyped table's column."""
     reference = node.query.scope.reference(node)
@@ -111,7 +118,7 @@ def _guess(node: Node, arrays: list[Source], outer: list[Source]) -> Use | None:
     select, alone = source.select, len(arrays) == 1
     if not any(_may_have(other, node) for other in outer) or _is_pointless_outside(node, select):
         return Use(node, source, FIELD, alone)
-    is_outer = bool(_declared(node, outer)) or _is_read_outside(node)
+    is_outer = bool(_declared(node, outer)) or is_read_outside(node)
     if named := alias_uses(source):
         doubtful = not is_outer and any(use.last > use.first for use in named)
         return Use(node, source, OUTER, sure=False) if doubtful else None
@@ -119,8 +126,13 @@ def _guess(node: Node, arrays: list[Source], outer: list[Source]) -> Use | None:
     if len(loose) == 1 or _first_name(node) in _KEY_AND_VALUE <= loose:
         return Use(node, source, FIELD, alone)
     fields = {_first_name(c) for c in _loose(select) if _is_pointless_outside(c, select)}
-    if _first_name(node) in fields:
+    where = select.condition("WHERE")
+    tested = {_first_name(c) for c in _loose(select) if where and where.holds(c)}
+    if _first_name(node) in fields or tested == {_first_name(node)}:
         return Use(node, source, FIELD, alone)
+    test = node.parent
+    is_wanted = test and test.kind in uses.COMPARISONS and test.left in list(_loose(select))
+    is_outer = is_outer or bool(test and is_wanted and test.left is not node)
     return Use(node, source, OUTER if is_outer else FIELD, sure=False)
 
 
@@ -143,7 +155,7 @@ def _is_pointless_outside(node: Node, select: Select) -> bool:
     return node in keys or [item.bare for item in select.items] == [node]
 
 
-def _is_read_outside(node: Node) -> bool:
+def is_read_outside(node: Node) -> bool:
     """Say whether a query that flattens nothing reads a column of the same name."""
     for other in node.query.columns(node.words[0]):
         select = other.select
@@ -170,10 +182,10 @@ def is_scalar(source: Source) -> bool:
     if not nodes or any(node.last > node.first for node in nodes):
         return False
     assert source.array
-    return bool(source.array.call("ARRAY_LITERAL")) or any(map(_is_used_as_scalar, nodes))
+    return bool(source.array.call("ARRAY_LITERAL")) or any(map(is_used_as_scalar, nodes))
 
 
-def _is_used_as_scalar(node: Node) -> bool:
+def is_used_as_scalar(node: Node) -> bool:
     parent = node.parent
     if parent and (parent.kind in (*uses.COMPARISONS, "||") or parent.call(*_TAKE_NO_STRUCT)):
         return True
@@ -207,3 +219,19 @@ def _is_unit(column: Node) -> bool:
     position = 2 if name.endswith("_DIFF") else 1
     takes_unit = name.endswith(("_TRUNC", "_DIFF")) or name in ("INTERVAL", "LAST_DAY")
     return takes_unit and call.args.index(column) == position
+
+
+def element_name(source: Source) -> str:
+    """Give the element's alias, or a name that no UNNEST around or beside it has."""
+    if source.alias:
+        return f"{source.alias}"
+    is_parameter = source.array and source.array.name.lower().endswith("params")
+    return local_name(source, "param" if is_parameter else "elem")
+
+
+def local_name(source: Source, word: str) -> str:
+    select = source.select
+    before = select.sources[: select.sources.index(source)]
+    around = [other for outer in select.outer() for other in outer.sources]
+    count = sum(bool(other.array) for other in before + around)
+    return source.query.fresh(f"{word}{count + 1}" if count else word)

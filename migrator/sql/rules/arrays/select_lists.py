@@ -4,7 +4,13 @@ from collections.abc import Callable
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Change
-from migrator.sql.rules.arrays.literals import field_names, field_value, named_struct, quoted_name
+from migrator.sql.rules.arrays.literals import (
+    field_names,
+    field_value,
+    in_place,
+    named_struct,
+    quoted_name,
+)
 from migrator.sql.rules.arrays.rows import NoLambdaError
 from migrator.sql.rules.arrays.shapes import fitted_type, whole_query
 from migrator.sql.selects import Select, excepted, replacements, star_of
@@ -26,22 +32,31 @@ def row_struct(
     select: Select, write: Callable[[Node], str], prefix: Callable[[Call], str]
 ) -> tuple[str, list[Change]]:
     """Write a row as a struct, and give the changes that this needs within it."""
-    if not select.listed:
-        if not all(item.name for item in select.items) or any(map(star_of, select.items)):
+    items, listed = select.items, list_span(select)
+    has_blocks = any(tag.kind == "block" for tag in listed.tags)
+    if has_blocks or not select.listed:
+        if not all(item.name for item in items) or any(map(star_of, items)):
             raise NoLambdaError
-        changes: list[Change] = [(i, f"{quoted_name(i)}, {field_value(i)}") for i in select.items]
-        return f"named_struct({list_span(select)})", changes
-    fields: list[tuple[str, str]] = []
-    for item in select.items:
-        if star := star_of(item):
-            fields += starred_fields(item, star, prefix(star))
-        else:
-            fields.append((item.name, write(field_value(item))))
+        fields = [(quoted_name(item), write(field_value(item))) for item in items]
+        return f"named_struct({_line_break(listed)}{listed})", in_place(items, fields)
+    fields = []
+    for item in items:
+        star = star_of(item)
+        fields += (
+            starred_fields(item, star, prefix(star))
+            if star
+            else [(item.name, write(field_value(item)))]
+        )
     wanted = fitted_type(whole_query(select)).fields or ()
     names = [name for name, _ in (wanted if len(wanted) == len(fields) else fields)]
-    tagged = {item.name: quoted_name(item) for item in select.items if "{" in item.name}
+    tagged = {item.name: quoted_name(item) for item in items if "{" in item.name}
     quoted = [tagged.get(name, f"'{name}'") for name in field_names(names)]
-    return named_struct(zip(quoted, (text for _, text in fields), strict=True)), []
+    fields = list(zip(quoted, (text for _, text in fields), strict=True))
+    # An ordinal's rewrite quotes its item, which must then stay a plain value.
+    keys = [*select.group, *(key.value for key in select.order)]
+    if "\n" not in listed.text or any(map(star_of, items)) or any(key.integer for key in keys):
+        return named_struct(fields), []
+    return f"named_struct({_line_break(listed)}{listed})", in_place(items, fields)
 
 
 def starred_fields(item: Node, star: Call, prefix: str) -> list[tuple[str, str]]:
@@ -59,3 +74,10 @@ def starred_fields(item: Node, star: Call, prefix: str) -> list[tuple[str, str]]
 
 def identifier(name: str) -> str:
     return name if name.isidentifier() and name.upper() not in RESERVED else f"`{name}`"
+
+
+def _line_break(span: Gap) -> str:
+    """Give the line break and indentation before a span that begins its line."""
+    source = span.query.source
+    before = source[source.rfind("\n", 0, span.start) + 1 : span.start]
+    return f"\n{before}" if before.isspace() else ""

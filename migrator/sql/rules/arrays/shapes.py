@@ -4,7 +4,9 @@ from sqlglot import exp
 
 from migrator.sql.inference import case_results
 from migrator.sql.nodes import Call, Node
+from migrator.sql.scope import PARAMETERS
 from migrator.sql.selects import Select, Source, branches, star_of
+from migrator.sql.tokens import is_string
 from migrator.sql.types import Type, common
 
 EMPTY = "array()"
@@ -82,6 +84,23 @@ def whole_query(select: Node) -> Node:
     return select.query.node(tree)
 
 
+def gives_values(select: Select) -> bool:
+    """Say whether a query's rows are used as values, and not as a table."""
+    top = whole_query(select)
+    if top.kind == "subquery" and is_scalar_subquery(top):
+        return True
+    return top.parent is not None and (top.parent.kind == "IN" or bool(top.parent.call("ARRAY")))
+
+
+def is_scalar_subquery(node: Node) -> bool:
+    tree, parent = node.tree, node.parent
+    if isinstance(tree.parent, (exp.From, exp.Join)) and tree.arg_key == "this":
+        return False
+    if parent is None or isinstance(tree.parent, (exp.CTE, exp.Union, exp.Subquery)):
+        return parent is None and node.query.variant.region.tag is not None
+    return not (parent.kind in ("IN", "LIKE") and parent.right is node)
+
+
 def is_filter(node: Node) -> bool:
     """Say whether a condition stands where NULL counts as false."""
     tree = node.tree
@@ -94,8 +113,15 @@ def is_filter(node: Node) -> bool:
         case = tree.parent.parent
         return tree.arg_key == "this" and case is not None and case.this is None
     top = node.query.node(tree)
-    call = top.parent and top.parent.call("IF", "COUNTIF")
+    call = top.parent.call("IF", "COUNTIF") if top.parent else None
     return bool(call and call.args[0] is top)
+
+
+def is_same(this: Node, that: Node) -> bool:
+    """Say whether two values are written alike, letter case and spacing aside."""
+    this, that = this.bare, that.bare
+    has_text = bool(this.tags) or any(map(is_string, this.words))
+    return this.words == that.words and (not has_text or this.text == that.text)
 
 
 def is_constant(node: Node) -> bool:
@@ -118,6 +144,8 @@ def is_never_null(value: Node, source: Source, condition: Node | None) -> bool:
     value, array = value.bare, source.array
     if value.call("COUNT", "COUNTIF"):
         return True
+    if value.name.lower() == "key" and array and array.name.lower() in PARAMETERS:
+        return True
     if value.words == [source.name.upper()] and array:
         listed = array.call("ARRAY_LITERAL")
         if array.call(*_WITHOUT_NULLS) or (listed and all(map(is_constant, listed.args))):
@@ -129,6 +157,6 @@ def is_never_null(value: Node, source: Source, condition: Node | None) -> bool:
         is_strict = test.kind in _STRICT or (
             test.kind == "IS" and test.words[-2:] == ["NOT", "NULL"]
         )
-        if is_strict and test.left.words == value.words:
+        if is_strict and is_same(test.left, value):
             return True
     return False

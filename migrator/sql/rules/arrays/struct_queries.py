@@ -116,6 +116,7 @@ def _value_table(select: Select, top: Node) -> Outcome:
     examples=[
         f"SELECT id, p.* FROM {_PEOPLE}",
         f"SELECT t.p.* EXCEPT (home) REPLACE (p.age + 1 AS age), p.home.* FROM {_PEOPLE} AS t",
+        "SELECT (SELECT AS STRUCT n AS x, n + 1 AS y).* FROM (SELECT 1 AS n)",
         "SELECT a[OFFSET(0)].* FROM (SELECT [STRUCT(1 AS x, 2 AS y)] AS a)",
         "SELECT x.* EXCEPT (b) FROM UNNEST([STRUCT(1 AS a, 2 AS b)]) AS x WITH OFFSET",
     ],

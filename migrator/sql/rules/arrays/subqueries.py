@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 
-from sqlglot import exp
-
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, review, rewrite, rule
-from migrator.sql.rules.arrays.comprehension import Lambdas, reads_arrays
+from migrator.sql.rules.arrays.comprehension import Lambdas
+from migrator.sql.rules.arrays.row_source import reads_arrays
 from migrator.sql.rules.arrays.rows import NoLambdaError, with_blocks
-from migrator.sql.rules.arrays.shapes import is_filter
+from migrator.sql.rules.arrays.shapes import is_filter, is_scalar_subquery
 
 _WHY = "The Lakehouse documents no subquery over a row's own array, so lambdas do its work."
 _SOURCE = "ARRAY.md"
 _LISTS = "FROM (SELECT [3, 1, 3, 2] AS a, 2 AS n UNION ALL SELECT [], 1 UNION ALL SELECT NULL, 1)"
-_GAPS = "FROM (SELECT ['b', NULL, 'a', 'b'] AS a UNION ALL SELECT [CAST(NULL AS STRING)] UNION ALL SELECT NULL)"
+_GAPS = (
+    "FROM (SELECT ['b', NULL, 'a', 'b'] AS a UNION ALL SELECT [CAST(NULL AS STRING)] "
+    "UNION ALL SELECT NULL)"
+)
 _CARTS = (
     "FROM (SELECT [STRUCT('p' AS sku, 2 AS n, [1, 2] AS ids), ('q', NULL, NULL), ('r', 2, [3]), "
     "('s', 1, [])] AS a UNION ALL SELECT NULL)"
@@ -49,11 +51,14 @@ def as_lambdas(query: Node, write: Callable[[Lambdas], str]) -> Answer:
         "SELECT ARRAY(SELECT x + offset FROM UNNEST(a) x WITH OFFSET ORDER BY offset) AS b, "
         "ARRAY(SELECT o FROM UNNEST(a) x WITH OFFSET o WHERE x > 1 ORDER BY o DESC) AS c, "
         f"ARRAY(SELECT x FROM UNNEST(a) x ORDER BY x DESC LIMIT 2 OFFSET 1) AS d {_LISTS}",
-        f"SELECT ARRAY(SELECT AS STRUCT sku, n + 1 AS m FROM UNNEST(a) ORDER BY n, sku DESC) b {_CARTS}",
+        f"SELECT ARRAY(SELECT AS STRUCT sku, n + 1 AS m FROM UNNEST(a) ORDER BY n, sku DESC) "
+        f"AS b {_CARTS}",
         f"SELECT ARRAY(SELECT AS STRUCT x.* EXCEPT (ids) FROM UNNEST(a) x ORDER BY sku) b {_CARTS}",
         f"SELECT ARRAY(SELECT id + x.n FROM UNNEST(a) x, x.ids id ORDER BY 1) AS b {_CARTS}",
         "SELECT ARRAY(SELECT AS STRUCT x, COUNT(*) AS c FROM UNNEST(a) x GROUP BY x ORDER BY c, x) "
         f"AS b {_LISTS}",
+        "SELECT ARRAY(SELECT AS STRUCT x, y FROM UNNEST(a) x WITH OFFSET LEFT JOIN UNNEST([7, n]) "
+        f"y WITH OFFSET USING (offset) ORDER BY offset) AS b {_LISTS}",
         "SELECT ARRAY(SELECT x FROM UNNEST(a) x INTERSECT DISTINCT SELECT y FROM UNNEST([n]) y) "
         f"AS b {_LISTS}",
     ],
@@ -101,12 +106,14 @@ def exists_in_unnest(call: Call) -> Answer:
     why=_WHY,
     source=_SOURCE,
     examples=[
-        "SELECT (SELECT n FROM UNNEST(a) WHERE sku = 'p') AS b, (SELECT UPPER(x.sku) FROM UNNEST(a) x "
-        "WHERE x.n = 1) AS c, (SELECT x.sku FROM UNNEST(a) x ORDER BY x.n LIMIT 1) AS d, "
-        f"(SELECT MAX_BY(sku, -n) FROM UNNEST(a)) AS e {_CARTS}",
-        "SELECT (SELECT COUNT(*) FROM UNNEST(a)) AS b, (SELECT COUNT(DISTINCT x) + COUNTIF(x IS NULL) "
-        "FROM UNNEST(a) x) AS c, (SELECT MIN(x) FROM UNNEST(a) x) AS d, (SELECT LOGICAL_AND(x > 'a') "
-        f"FROM UNNEST(a) x) AS e, (SELECT x FROM UNNEST(a) x ORDER BY x LIMIT 1) AS f {_GAPS}",
+        "SELECT (SELECT n FROM UNNEST(a) WHERE sku = 'p') AS b, "
+        f"(SELECT UPPER(x.sku) FROM UNNEST(a) x WHERE x.n = 1) AS c {_CARTS}",
+        "SELECT (SELECT x.sku FROM UNNEST(a) x ORDER BY x.n LIMIT 1) AS b, "
+        f"(SELECT MAX_BY(sku, -n) FROM UNNEST(a)) AS c {_CARTS}",
+        "SELECT (SELECT COUNT(*) FROM UNNEST(a)) AS b, (SELECT MIN(x) FROM UNNEST(a) x) AS c, "
+        f"(SELECT COUNT(DISTINCT x) + COUNTIF(x IS NULL) FROM UNNEST(a) x) AS d {_GAPS}",
+        "SELECT (SELECT LOGICAL_AND(x > 'a') FROM UNNEST(a) x) AS b, "
+        f"(SELECT x FROM UNNEST(a) x ORDER BY x LIMIT 1) AS c {_GAPS}",
         "SELECT (SELECT STRING_AGG(DISTINCT x, '|' ORDER BY x LIMIT 2) FROM UNNEST(a) x) AS b, "
         f"(SELECT ARRAY_AGG(x IGNORE NULLS ORDER BY x DESC) FROM UNNEST(a) x) AS c {_GAPS}",
         "SELECT (SELECT SUM(x) FROM UNNEST(a) x) AS b, (SELECT AVG(x) FROM UNNEST([n, NULL, 4]) x) "
@@ -125,12 +132,3 @@ def value_from_unnest(node: Node) -> Answer:
         return lambdas.of(node).scalar()
 
     return as_lambdas(node, write)
-
-
-def is_scalar_subquery(node: Node) -> bool:
-    tree, parent = node.tree, node.parent
-    if isinstance(tree.parent, (exp.From, exp.Join)) and tree.arg_key == "this":
-        return False
-    if parent is None or isinstance(tree.parent, (exp.CTE, exp.Union, exp.Subquery)):
-        return parent is None and node.query.variant.region.tag is not None
-    return not (parent.kind in ("IN", "LIKE") and parent.right is node)

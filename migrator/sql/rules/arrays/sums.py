@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from migrator.sql import uses
 from migrator.sql.nodes import Call
-from migrator.sql.rules.arrays.elements import local_name
-from migrator.sql.rules.arrays.names import OUTER, columns, is_correlated, resolve
+from migrator.sql.rules.arrays.names import OUTER, columns, is_correlated, local_name, resolve
 from migrator.sql.rules.arrays.rows import NoLambdaError
 from migrator.sql.selects import Select, Source
 
@@ -25,7 +24,7 @@ def total(call: Call, values: str, owner: "Comprehension") -> str:
         and not any(map(_is_nested, select.outer()))
     ):
         raise NoLambdaError  # The aggregate itself will do.
-    listed = owner.first.array and owner.first.array.call("ARRAY_LITERAL")
+    listed = owner.first.array.call("ARRAY_LITERAL") if owner.first.array else None
     if listed and len(select.sources) == 1 and not listed.spread and len(listed.args) <= MOST_TERMS:
         return _term_by_term(call, values, len(listed.args), local_name(owner.first, "vals"))
     if table := _table_to_read_again(select):
@@ -48,7 +47,8 @@ def _is_nested(select: Select) -> bool:
 def _term_by_term(call: Call, values: str, count: int, name: str) -> str:
     terms = " + ".join(f"coalesce({name}[{index}], 0L)" for index in range(max(count, 1)))
     result = terms if call.function == "SUM" else f"({terms}) / size({name})"
-    return f"transform(array(array_compact({values})), {name} -> if(size({name}) > 0, {result}, null))[0]"
+    result = f"if(size({name}) > 0, {result}, null)"
+    return f"transform(array(array_compact({values})), {name} -> {result})[0]"
 
 
 def _table_to_read_again(select: Select) -> Source | None:
@@ -56,7 +56,7 @@ def _table_to_read_again(select: Select) -> Source | None:
     outer = next(select.outer(), None)
     if outer is None or not outer.placed or select.group or not _takes_subquery(outer, select):
         return None
-    tables = set()
+    tables: set[Source] = set()
     for column in columns(select):
         use = resolve(column)
         if use is None or use.role == OUTER:

@@ -3,11 +3,12 @@
 from migrator.sql import uses
 from migrator.sql.nodes import Call, Key, Node, order_keys
 from migrator.sql.rule import Answer, Change, manual, rewrite, rule
+from migrator.sql.rules.arrays.joins import FLATTEN_FIRST, NO_LAMBDA, reads_outer_array
 from migrator.sql.rules.arrays.literals import field_value, named_struct
 from migrator.sql.rules.arrays.membership import without_modifier
 from migrator.sql.rules.arrays.rows import NoLambdaError, limited, never_null
 from migrator.sql.rules.arrays.select_lists import identifier, list_span, row_struct
-from migrator.sql.rules.arrays.shapes import is_constant
+from migrator.sql.rules.arrays.shapes import is_constant, is_same
 from migrator.sql.rules.arrays.struct_queries import star_prefix, unaliased
 from migrator.sql.selects import Select, branches, star_of
 from migrator.sql.spans import Gap
@@ -18,7 +19,7 @@ _TABLE = "WITH t AS (SELECT 1 AS k, 'b' AS v UNION ALL SELECT 1, 'a' UNION ALL S
 @rule(
     "array-of-query",
     on="ARRAY",
-    why="The Lakehouse has no ARRAY(SELECT ...); a scalar subquery with array_agg gathers the rows.",
+    why="The Lakehouse has no ARRAY(SELECT ...); a subquery with array_agg gathers the rows.",
     advice="Gather the rows with array_agg in a CTE, and join to it.",
     source="ARRAY.md",
     examples=[
@@ -26,7 +27,7 @@ _TABLE = "WITH t AS (SELECT 1 AS k, 'b' AS v UNION ALL SELECT 1, 'a' UNION ALL S
         "FROM UNNEST([1, 2, 3]) AS n",
         f"{_TABLE}SELECT ARRAY(SELECT DISTINCT v AS w FROM t ORDER BY w LIMIT 1) AS a, "
         "ARRAY(SELECT AS STRUCT * FROM t ORDER BY k, v) AS b",
-        f"{_TABLE}SELECT ARRAY(SELECT AS STRUCT v, MAX(k) AS top FROM t GROUP BY v ORDER BY 2) AS a",
+        f"{_TABLE}SELECT ARRAY(SELECT AS STRUCT v, MAX(k) AS m FROM t GROUP BY v ORDER BY 2) AS a",
         "SELECT ARRAY(SELECT 2 AS n UNION ALL SELECT 1 ORDER BY n) AS a, ARRAY(SELECT 1) AS b",
         f"{_TABLE}SELECT ARRAY_LENGTH(ARRAY(SELECT NULLIF(k, 1) FROM t)) AS n",
     ],
@@ -35,6 +36,9 @@ def array_of_query(call: Call) -> Answer:
     query = call.args[0]
     while query.kind == "subquery":
         query = query.left
+    for select in branches(query):
+        if isinstance(select, Select) and reads_outer_array(select):
+            return manual(NO_LAMBDA, FLATTEN_FIRST)
     try:
         if isinstance(query, Select) and _is_simple(query):
             return _gathered(call, query)
@@ -98,7 +102,9 @@ def _gathered(call: Call, select: Select) -> Answer:
         if select.tree.args.get("with_")
         else ""
     )
-    gathered = f"({ctes}select {_collected(call, text, order, keeps_nulls)} {rest})"
+    # The word SELECT is kept, so that the rules for a SELECT still see this one.
+    word = call.query.span(select.first)
+    gathered = f"({ctes}{word} {_collected(call, text, order, keeps_nulls)} {rest})"
     array = never_null(gathered)
     array = f"array_distinct({array})" if "DISTINCT" in select.modifiers else array
     return rewrite(limited(array, select.limit), *changes, *unaliased(select))
@@ -125,7 +131,8 @@ def _wrapped(call: Call, query: Node) -> Answer:
     names = [item.name or fresh(f"col{n}") for n, item in enumerate(first.items, 1)]
     changes += [(i, f"{i} as {n}") for i, n in zip(first.items, names, strict=True) if not i.name]
     columns = [identifier(name) for name in names]
-    keys, extra = [], []
+    keys: list[str] = []
+    extra = []
     for key in order_keys(call.query, query.tree.args.get("order")):
         column = _column_for(key, first, columns)
         if column is None:
@@ -148,7 +155,8 @@ def _wrapped(call: Call, query: Node) -> Answer:
     )
     keeps_nulls = not is_struct and _may_show_nulls(call, query)
     order = f" order by {', '.join(keys)}" if keys else ""
-    gathered = f"(select {_collected(call, value, order, keeps_nulls)} from ({call.inside}) as {fresh('gathered')})"
+    rows = f"({call.inside}) as {fresh('gathered')}"
+    gathered = f"(select {_collected(call, value, order, keeps_nulls)} from {rows})"
     return rewrite(never_null(gathered), *changes)
 
 
@@ -157,6 +165,6 @@ def _column_for(key: Key, select: Select, columns: list[str]) -> str | None:
     if value.integer is not None:
         return columns[value.integer - 1]
     for item, column in zip(select.items, columns, strict=True):
-        if value.words in ([item.name.upper()], item.bare.words):
+        if value.words == [item.name.upper()] or is_same(value, item):
             return column
     return None
