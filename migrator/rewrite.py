@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from migrator.changes.draft import Draft
 from migrator.changes.layout import DATAFORM_MARKS, folders_with
-from migrator.dbt.rewrite import read_projects, rewrite_projects
+from migrator.dbt.repository import read_projects
 from migrator.options import Options
 from migrator.workers import collector_paused
 
@@ -17,6 +17,8 @@ def rewrite(draft: Draft, options: Options) -> None:
         from migrator.pipeline.rewrite import rewrite_pipeline
 
         rewrite_pipeline(draft, projects, options)
+    from migrator.dbt.rewrite import rewrite_projects  # It needs the rules, loaded by now.
+
     rewrite_projects(draft, projects, options)
     if folders_with(draft.files.paths, *DATAFORM_MARKS):
         from migrator.dataform.rewrite import rewrite_dataform

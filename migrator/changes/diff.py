@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from io import BytesIO
+from itertools import compress, count, groupby
+from operator import ne
 from os import fsencode
 from typing import NamedTuple
 
@@ -45,6 +47,8 @@ def file_diff(file: FilePlan) -> bytes:
     ]
     for hunk in _hunks(changes(old, new)):
         out += _hunk_lines(hunk, old, new)
+    if all(lines[-1].endswith(b"\n") for lines in (old, new) if lines):
+        return b"".join(out)
     return b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in out
     )
@@ -52,6 +56,15 @@ def file_diff(file: FilePlan) -> bytes:
 
 def changes(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[Change]:
     """Line the two up on the lines that occur once in each, and compare what lies between."""
+    if len(old) == len(new):
+        differ = list(compress(count(), map(ne, old, new)))
+        if {old[at] for at in differ}.isdisjoint([new[at] for at in differ]):  # No line has moved.
+            runs = (
+                [at for _, at in run]
+                for _, run in groupby(enumerate(differ), lambda p: p[1] - p[0])
+            )
+            yield from (Change(run[0], run[-1] + 1, run[0], run[-1] + 1) for run in runs)
+            return
     old_at = new_at = 0
     for old_end, new_end in [*_anchors(old, new), (len(old), len(new))]:
         if old_end > old_at or new_end > new_at:

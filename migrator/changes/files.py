@@ -24,7 +24,7 @@ def decode(data: bytes) -> str:
     """Give the text of a source file, without its BOM."""
     _limit(len(data), LARGEST_TEXT)
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         message = f"The file is not UTF-8: line {line} holds a byte that UTF-8 does not allow."

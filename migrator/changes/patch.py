@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from migrator.changes.findings import CONVERTED, MANUAL, Finding, Level, Note, Rule
@@ -101,17 +102,15 @@ class Patch:
         """Place the notes on their lines. Call it after `result`, which may add some."""
         if not self.notes:
             return []
-        lines = self.text.split("\n")
-        starts = [0]
-        for line in lines:
-            starts.append(starts[-1] + len(line) + 1)
+        text, row, at = self.text, 1, 0
         found = []
         for rule, level, offset, message, advice, untyped in sorted(
-            set(self.notes), key=lambda note: (note.offset, note)
+            dict.fromkeys(self.notes), key=attrgetter("offset", "rule", "message")
         ):
-            row = min(bisect_right(starts, offset), len(lines))
-            quote = lines[row - 1][:LONGEST_QUOTE].rstrip()
-            column = offset - starts[row - 1] + 1
+            row, at = row + text.count("\n", at, offset), offset
+            start = text.rfind("\n", 0, offset) + 1
+            quote = text[start : start + LONGEST_QUOTE].partition("\n")[0].rstrip()
+            column = offset - start + 1
             found.append(Finding(rule, level, path, row, column, message, advice, quote, untyped))
         return found
 
@@ -146,7 +145,7 @@ class _Nest:
             dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)
         )
         self.starts = [edit.start for edit in self.edits]
-        self.crlf = text.count("\r\n") * 2 > text.count("\n")
+        self.crlf = "\r" in text and text.count("\r\n") * 2 > text.count("\n")
         self.clashes: dict[int, Edit] = {}
         self.open: set[int] = set()
 
@@ -155,14 +154,11 @@ class _Nest:
         for index in range(bisect_left(self.starts, start), bisect_right(self.starts, end)):
             edit = self.edits[index]
             # An insertion at the edge of a kept span belongs to the text around it.
-            at_edge = edit.start == edit.end and edit.start in (start, end) and not whole
+            at_edge = not whole and edit.start == edit.end and edit.start in (start, end)
             if edit.end > end or at_edge or index in self.open:
                 continue
             if edit.start >= covered:
-                self.open.add(index)
-                text = self.render(edit)
-                self.open.remove(index)
-                yield edit._replace(text=text)
+                yield self.render(index) if self.crlf or "\0" in edit.text else edit
                 covered, last = edit.end, edit
             elif last and self.clash(last, edit):
                 self.clashes[index] = edit
@@ -174,9 +170,13 @@ class _Nest:
             return other.text != made.text and span not in kept_spans(made.text)
         return other.end > made.end
 
-    def render(self, edit: Edit) -> str:
+    def render(self, index: int) -> Edit:
+        edit = self.edits[index]
         text = re.sub(r"(?<!\r)\n", "\r\n", edit.text) if self.crlf else edit.text
-        return KEPT.sub(self.kept, text) if "\0" in text else text
+        self.open.add(index)
+        text = KEPT.sub(self.kept, text)
+        self.open.remove(index)
+        return Edit(edit.start, edit.end, text, edit.rule)
 
     def kept(self, match: re.Match[str]) -> str:
         start, end = int(match[1]), int(match[2])

@@ -7,6 +7,7 @@ from migrator.changes.findings import Finding
 
 HIDDEN = "[hidden]"
 _KEY = r"""(passw(?:or)?d|secret|token|(?:api|private|access)_?key)["']?[ \t]*"""
+_KEY_PARTS = ("passw", "secret", "token", "api", "private", "access")
 # A secret that no rewriter had cause to look at: a quoted literal in code, or a scalar in YAML.
 _IN_CODE = re.compile(_KEY + r"""[:=][ \t]*[rb]?["'](?![{$<])([^"'\s]{4,})["']""")
 _IN_YAML = re.compile(_KEY + r""":[ \t]+["']?(?![{$<\[*&!#|>])([^"'\s]{4,})""")
@@ -21,10 +22,13 @@ def _spells_out_a_secret(path: str, text: str) -> bool:
         return True
     if path.lower().endswith((".sql", ".sqlx", ".csv")):
         return False
+    text = text.lower()
+    if not any(word in text for word in _KEY_PARTS):
+        return False
     pattern = _IN_YAML if path.lower().endswith((".yml", ".yaml")) else _IN_CODE
     return any(
         not _HARMLESS.match(value) and (key.startswith("passw") or _is_telling(value))
-        for key, value in pattern.findall(text.lower())
+        for key, value in pattern.findall(text)
     )
 
 

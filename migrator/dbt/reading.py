@@ -17,7 +17,6 @@ from migrator.dbt.resources import Kind, Resource, Setting, yaml_settings
 from migrator.dbt.yaml_text import Node, read_yaml
 from migrator.errors import CannotRunError, UnreadableError
 from migrator.settings import Settings
-from migrator.sql.rulebook import rulebook
 from migrator.workers import shared
 
 _KINDS: dict[tuple[str, str], Kind] = {
@@ -139,12 +138,19 @@ def read_resources(draft: Draft, project: Project, jobs: int) -> None:
             generic = kind == "test" and is_inside(path, join(folder, "generic"))
             found[path] = ("generic_test" if generic else kind, folder)
     work = partial(_read_properties, draft.files, project.names, project.settings)
-    for path, read in shared(work, sizes, jobs, meanwhile=partial(rulebook, project.settings)):
+    for path, read in shared(work, sizes, jobs, meanwhile=partial(_load_rules, project.settings)):
         if isinstance(read, Properties):
             project.properties[path] = read
         else:
             draft.take(path, [], read)
     _Builder(draft, project).build(found)
+
+
+def _load_rules(settings: Settings) -> None:
+    """Import the SQL rules, which is slow, while workers have YAML to read."""
+    from migrator.sql.rulebook import rulebook
+
+    rulebook(settings)
 
 
 def _read_properties(

@@ -13,7 +13,9 @@ from migrator.template.tags import Tag, find_tags
 from migrator.template.values import dotted, parse, truth
 
 BIGQUERY, LAKEHOUSE = "bigquery", "clickzetta"
-MENTION = re.compile(r"\.(?:project|dataset)\b|(?:adapter|target)\.(?:location|type|\w+_project)\b")
+MENTION = re.compile(
+    r"\.(?:project|dataset|(?<=adapter\.)type|(?<=target\.)(?:loc|type|\w+_project))"
+)
 
 _RENAMED = {"project": "database", "dataset": "schema"}
 _RELATION = re.compile(r"(target|this|\w*relation\w*|model|node)\.(project|dataset)\b")

@@ -14,7 +14,6 @@ from migrator.sql.engine import Engine, Verdict
 from migrator.sql.recheck import UNDOCUMENTED, rechecked, template_problems
 from migrator.sql.regions import Region, bodies, read_regions
 from migrator.sql.rulebook import rulebook
-from migrator.sql.type_names import read_type, write_type
 from migrator.sql.world import World
 from migrator.template.blocks import Template, plain, read_template
 from migrator.template.variants import Variant
@@ -28,13 +27,6 @@ BRANCHES_DISAGREE = Rule(
     "branches-disagree",
     why="This call needs one rewrite in one Jinja branch and none in another.",
     advice="Check the rewrite against each branch, or move the call into the branches.",
-)
-COLUMN_TYPE = Rule(
-    "column-type",
-    why="The Lakehouse has other names for BigQuery's types, and bare `numeric` and `int` are "
-    "narrower there.",
-    advice="Choose a Lakehouse type for the column, and convert its values to match.",
-    source="data-type.md",
 )
 _QUERY = re.compile(r"\bselect\b.+\bfrom\b|\|>", re.IGNORECASE | re.DOTALL)
 
@@ -72,12 +64,12 @@ def convert_regions(
     excused: list[Place] = []
     for variants, queries, failures in regions:
         engines = [Engine(query, rulebook(context.settings)) for query in queries]
-        found = [verdict for engine in engines for verdict in engine.run()]
+        found = [(verdict, engine) for engine in engines for verdict in engine.run()]
         unchanged = {place for engine in engines for place in engine.unchanged}
-        for verdict in found:
-            if verdict.edits and verdict.place in unchanged:
+        for verdict, own in found:
+            if verdict.edits and verdict.place in unchanged and verdict.place not in own.unchanged:
                 patch.note(BRANCHES_DISAGREE, verdict.place[0], REVIEW)
-        verdicts += found
+            verdicts.append(verdict)
         for variant, error in failures:
             excused.append((variants.region.start, variants.region.end))
             if variants.region is template.root or _is_sql(variant):
@@ -92,26 +84,6 @@ def convert_regions(
 def _is_sql(variant: Variant) -> bool:
     """Tell SQL from the messages and YAML that macros and `set` blocks may also hold."""
     return bool(_QUERY.search(variant.text)) or bigquery_only(variant.text)
-
-
-def convert_type(patch: Patch, context: Context) -> None:
-    """Add the edits and notes for a text that is one type, such as `array<int64>`."""
-    text = patch.text.strip()
-    type_, start = read_type(text), patch.text.find(text)
-    is_bare = type_.kind in ("ARRAY", "STRUCT") and "<" not in text
-    if type_.kind is None or "{" in text:
-        return
-    written = type_.kind.lower() if is_bare else write_type(type_, context.settings.string_type)
-    if written is None:
-        patch.note(COLUMN_TYPE, start, MANUAL, f"The Lakehouse has no type for {text}.")
-    elif "".join(written.split()).lower() != "".join(text.split()).lower():
-        written = written.upper() if text.isupper() else written
-        lossy = re.search(r"(?i)\b(time|bignumeric|bigdecimal)\b(?!\s+\w)", text)
-        message = (
-            f"The Lakehouse has no {lossy[1].upper()}; this is now {written}." if lossy else ""
-        )
-        end = start + len(text)
-        patch.replace(COLUMN_TYPE, start, end, written, REVIEW if lossy else "converted", message)
 
 
 def check_template(patch: Patch, world: World | None = None) -> None:

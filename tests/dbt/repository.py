@@ -4,7 +4,8 @@ from textwrap import dedent
 
 from migrator.changes.draft import Draft
 from migrator.changes.files import MemoryFiles
-from migrator.dbt.rewrite import read_projects, rewrite_beside_sql
+from migrator.dbt.repository import read_projects
+from migrator.dbt.rewrite import rewrite_beside_sql
 from migrator.dbt.sql_files.rewrite import rewrite_sql_files
 from migrator.options import Options
 from migrator.settings import Settings

@@ -13,8 +13,9 @@ from migrator.dbt.configs.entries import Block, Entry, converted
 from migrator.dbt.overrides.statements import code_only, split
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
+from migrator.sql.column_type import convert_type
 from migrator.sql.context import Context
-from migrator.sql.convert import convert_template, convert_type
+from migrator.sql.convert import convert_template
 from migrator.sql.world import World
 from migrator.template.code import quote
 from migrator.template.tags import find_tags

@@ -11,8 +11,8 @@ from migrator.dbt.resources import has_jinja
 from migrator.dbt.target import retarget
 from migrator.dbt.yaml_text import Node, convert_scalar
 from migrator.settings import Settings
+from migrator.sql.column_type import convert_type
 from migrator.sql.context import Context
-from migrator.sql.convert import convert_type
 
 # Documentation often gives these without their members, and then there is nothing to convert.
 _CONTAINER = re.compile(r"(?i)array|struct|record|repeated|array<(struct|record)>")

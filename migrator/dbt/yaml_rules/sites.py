@@ -1,12 +1,10 @@
 """The places in YAML that hold SQL. They are converted once the whole project has been read."""
 
 import re
-from functools import cache
 from typing import Literal, NamedTuple
 
-from sqlglot.dialects.bigquery import BigQuery
-
 from migrator.dbt.yaml_text import Scalar
+from migrator.sql.signatures import FUNCTIONS
 
 Owner = tuple[str, str]  # A source's name, or nothing; and the table's or model's name.
 
@@ -34,12 +32,6 @@ def is_plain(text: str) -> bool:
 def looks_like_sql(text: str) -> bool:
     """Tell whether a value that could be anything calls a BigQuery function, or is a query."""
     text = _TAG.sub("x", text)
-    return any(name.upper() in _functions() for name in _CALL.findall(text)) or bool(
+    return any(name.upper() in FUNCTIONS for name in _CALL.findall(text)) or bool(
         _SYNTAX.search(text)
     )
-
-
-@cache
-def _functions() -> frozenset[str]:
-    parser = BigQuery.parser_class
-    return frozenset([*parser.FUNCTIONS, *parser.FUNCTION_PARSERS, "UNNEST"])

@@ -103,6 +103,8 @@ def _places(source: str, scalar: Scalar) -> tuple[list[int], list[int]]:
         start = source.find("\n", start, end) + 1 or end
     elif scalar.style:
         start, end = start + 1, end - 1
+    if source[start:end] == scalar.value:
+        return list(range(start, end + 1)), list(range(start, end + 1))
     written = (
         match.span()
         for match in _WRITTEN.get(scalar.style, _VISIBLE).finditer(source, start, end)

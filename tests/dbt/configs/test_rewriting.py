@@ -10,7 +10,7 @@ from migrator.changes.files import MemoryFiles
 from migrator.dbt.configs import rewrite_configs
 from migrator.dbt.overrides import write_overrides
 from migrator.dbt.overrides.library import DEFINITION, defined_name, library, macro_files
-from migrator.dbt.rewrite import read_projects
+from migrator.dbt.repository import read_projects
 from migrator.options import Options
 from migrator.settings import Settings
 
