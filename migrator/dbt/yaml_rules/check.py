@@ -6,7 +6,7 @@ from migrator.dbt.layout import YAML
 from migrator.dbt.yaml_rules.columns import API_TYPE
 from migrator.dbt.yaml_text import read_yaml
 from migrator.errors import UnreadableError
-from migrator.sql.convert import COLUMN_TYPE
+from migrator.sql.column_type import COLUMN_TYPE
 
 # These are checked one scalar at a time, and are all that most files have.
 _CHECKED = (COLUMN_TYPE.name, API_TYPE.name)
