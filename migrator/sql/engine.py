@@ -18,6 +18,7 @@ from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, review, re
 from migrator.sql.rulebook import Rulebook
 from migrator.sql.signatures import AGGREGATES
 from migrator.sql.spans import Gap, Name, Span
+from migrator.sql.tokens import is_hole
 from migrator.template.tags import Tag
 from migrator.template.variants import HOLE
 
@@ -33,8 +34,6 @@ FUNCTION_FROM_JINJA = Rule(
     advice="Make sure that each name it can render to means the same on the Lakehouse.",
 )
 _DISPATCHED = frozenset({*KINDS, *BINARY, exp.Literal}) - {exp.Column, exp.Alias, exp.Paren}
-
-_BEFORE_TABLE = ("FROM", "JOIN")
 
 
 @dataclass
@@ -60,12 +59,14 @@ class Engine:
         self.gone = bytearray(query.tokens.count + 1)
 
     def run(self) -> list[Verdict]:
-        query, words = self.query, self.query.tokens.words
-        tags = {i for i, w in enumerate(words) if HOLE in w and words[i - 1] not in _BEFORE_TABLE}
+        query = self.query
         for statement in query.statements:
             self._ask_all(self._rules("statement"), statement, statement)
         for tree in [tree for tree in query.trees if type(tree) in _DISPATCHED]:
             self._visit(query.node(tree))
+        for word in sorted(word for word in query.tokens.vocabulary if is_hole(word)):
+            for node in query.columns(word):
+                self._visit(node)
         whole = Gap(query, query.variant.region.start, query.variant.region.end)
         self._ask_all(self._rules("text"), query, whole)
         self.verdicts += self.respellings

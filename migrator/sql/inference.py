@@ -176,8 +176,8 @@ def _shifted(call: Call) -> Type:
     if call.function.endswith("TRUNC") and call.args[2:]:
         return types.TIMESTAMP
     first = first.within(DAYS)
-    if call.function == "TIMESTAMP_TRUNC" and first.may("TIMESTAMP"):
-        return types.TIMESTAMP  # Which is what its conversion gives.
+    if call.function == "TIMESTAMP_TRUNC" and first.may("TIMESTAMP") and not call.query.utc:
+        return types.TIMESTAMP  # Which is what its conversion gives in a view.
     if SHIFTS[call.function] != "DATE" and first.may("DATE"):
         return first._replace(kinds=(first.kinds - {"DATE"}) | {"DATETIME"})
     return first

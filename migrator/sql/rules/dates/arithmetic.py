@@ -3,10 +3,18 @@
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, review, rewrite, rule
 from migrator.sql.rules.dates.clocks import PAGES, zone_free
-from migrator.sql.rules.dates.coercion import TEMPORAL, kinds_of, named_kind
-from migrator.sql.rules.dates.literals import typed
+from migrator.sql.rules.dates.coercion import (
+    TEMPORAL,
+    ZONE_FREE,
+    comparable,
+    is_text,
+    kinds_of,
+    named_kind,
+)
 from migrator.sql.rules.dates.parts import CLOCK_PARTS, DAY_COUNTS, MONTHS
 from migrator.sql.rules.dates.time_text import on_epoch, time_of
+from migrator.sql.type_names import write_type
+from migrator.sql.types import of
 from migrator.sql.uses import COMPARISONS
 
 _STAYS_DATE = "If this is a DATE, the result stays one, where BigQuery made it a DATETIME."
@@ -15,12 +23,12 @@ _READ_ONLY_THE_DAY = frozenset(
 )
 
 
-def unit_of(interval: Node) -> str | None:
+def _unit_of(interval: Node) -> str | None:
     call = interval.call("INTERVAL")
     return call.args[1].word if call and call.args else None
 
 
-def _type_is_lost(node: Node) -> bool:
+def type_is_lost(node: Node) -> bool:
     """Say whether a result's place treats a DATE and its midnight alike."""
     parent = node.parent
     while parent and parent.kind == "parentheses":
@@ -32,15 +40,25 @@ def _type_is_lost(node: Node) -> bool:
 
 
 def _needs_datetime(result: Node, interval: Node) -> bool:
-    unit = unit_of(interval)
-    return not ((unit in MONTHS or unit in DAY_COUNTS) and _type_is_lost(result))
+    return not (_is_whole_days(interval) and type_is_lost(result))
+
+
+def _is_whole_days(interval: Node) -> bool:
+    call = interval.call("INTERVAL")
+    if call is None:
+        return False
+    unit = call.query.span(call.last)
+    texts = [text for tag in unit.tags for text in call.query.world.renderings(tag)] or unit.words
+    return all(text.upper().rpartition(" ")[2] in {*MONTHS, *DAY_COUNTS} for text in texts)
 
 
 def _operand(node: Node, kind: str) -> str:
-    """Type the text that a Jinja tag may render to."""
+    """Give the value a type where it has none of its own, or the sum would be no date."""
+    if node.bare.kind == "null":
+        return f"cast(null as {write_type(of(kind))})"
     texts = node.query.world.renderings(node.tag) if node.tag else ()
-    quoted = node.tag and (node.type.kind == "STRING" or any(t[:1] in "'\"" for t in texts))
-    return typed(node, kind) if quoted else f"{node}"
+    sometimes_text = any(text[:1] in "'\"" for text in texts) and not is_text(node)
+    return f"date({node})" if sometimes_text and kind == "DATE" else f"{node}"
 
 
 @rule(
@@ -70,7 +88,7 @@ def date_add(call: Call) -> Answer:
     kinds = kinds_of(value)
     if kinds == {"DATE"}:
         return f"{zone_free(f'{value}')} {change}"
-    if "DATE" in kinds and unit_of(interval) not in CLOCK_PARTS:
+    if "DATE" in kinds and _unit_of(interval) not in CLOCK_PARTS:
         return review(_STAYS_DATE, plain, untyped=value)
     return plain
 
@@ -95,26 +113,31 @@ def date_operator(node: Node) -> Answer:
         return _plus_interval(node, left, right)
     if left.type.kind == "INTERVAL":
         return _plus_interval(node, right, left)
-    if node.type.kind != "DATE":
-        return None
-    day, count = (right, left) if _is_day(right) or not _may_be_day(left) else (left, right)
-    if not _is_day(day) and _may_be_day(count) and node.kind == "+":
-        return None
-    return _plus_days(node, day, count)
+    if node.type.kind == "DATE" or (comparable(node) == ZONE_FREE and right.type.kind == "INT64"):
+        return _plus_days(node, left, right)
+    if node.kind == "-" and _is_day(left) and right.type.may("INT64") and not _is_span(node):
+        message = "This is taken for a number of days. If it is a date, write `datediff` instead."
+        return review(message, (right, f"interval {right} day"), untyped=right)
+    return None
 
 
 def _is_day(node: Node) -> bool:
     return node.type.kind in ("DATE", "STRING")
 
 
-def _may_be_day(node: Node) -> bool:
-    return node.type.may("DATE", "STRING")
+def _is_span(difference: Node) -> bool:
+    """Say whether a difference is compared with an interval, and so is one."""
+    parent = difference.parent
+    return parent is not None and any(side.type.kind == "INTERVAL" for side in parent.operands)
 
 
-def _plus_days(node: Node, day: Node, count: Node) -> Answer:
-    if count is node.right:
-        return rewrite((count, f"interval {count} day"))
-    return f"{day} + interval {count} day"
+def _plus_days(node: Node, left: Node, right: Node) -> Answer:
+    if node.kind == "-" or _is_day(left) or right.type.kind == "INT64":
+        return rewrite((right, f"interval {right} day"))
+    if _is_day(right) or left.type.kind == "INT64":
+        return f"{right} + interval {left} day"
+    message = "This is taken for a date plus a number of days, in that order."
+    return review(message, (right, f"interval {right} day"), untyped=left)
 
 
 def _plus_interval(node: Node, value: Node, interval: Node) -> Answer:

@@ -83,10 +83,12 @@ def wall_clock(node: Node, zone: Zone = UTC) -> str:
     return converted if len(kinds) == 1 else f"if({is_timestamp(f'{node}')}, {converted}, {node})"
 
 
-def day_of(node: Node, zone: Zone = UTC) -> str:
-    """Give the DATE on which a value falls."""
-    is_date = zone is UTC and kinds_of(node) == {"DATE"}
-    return f"{node}" if is_date else f"date({wall_clock(node, zone)})"
+def calendar_day(node: Node) -> str:
+    """Give the DATE of a value that, unless it is known to be a TIMESTAMP, has no zone."""
+    kinds = kinds_of(node)
+    if kinds == {"DATE"}:
+        return f"{node}"
+    return f"date({wall_clock(node) if len(kinds) == 1 else node})"
 
 
 def zone_free(wall: str) -> str:

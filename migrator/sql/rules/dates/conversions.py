@@ -15,6 +15,8 @@ from migrator.sql.rules.dates.clocks import (
 from migrator.sql.rules.dates.coercion import TEMPORAL
 from migrator.sql.rules.dates.literals import STAMP, reads_alike, typed
 from migrator.sql.rules.dates.time_text import on_epoch, time_of
+from migrator.sql.rules.dates.truncation import truncated_day
+from migrator.sql.rules.numbers.origins import origins
 
 _DAY = r"\d{4}-\d\d?-\d\d?"
 _TIME = r"\d+:\d+:\d+(\.\d{1,6})?"
@@ -68,6 +70,8 @@ def date_function(call: Call) -> Answer:
         return rewrite(renamed(call, "make_date"))
     if rest:
         return f"date({wall_clock(value, zone_of(rest))})"
+    if day := truncated_day(value):
+        return day
     if value.type.kind == "STRING" and _may_name_zone(value):
         stamp = f"timestamp({value})" if call.query.utc else _text_as_timestamp(value)
         return f"date({in_zone(stamp, UTC, call.query)})"
@@ -79,7 +83,8 @@ def _may_name_zone(text: Node) -> bool:
     if text.bare.kind == "string":
         match = STAMP.fullmatch(text.string or "")
         return bool(match and match[3])
-    return not text.tag and not text.call("LEFT", "SUBSTR", "SUBSTRING", "FORMAT_DATE")
+    cut = ("LEFT", "SUBSTR", "SUBSTRING", "FORMAT_DATE")
+    return not all(source.tag or source.call(*cut) for source in origins(text))
 
 
 def _text_as_timestamp(text: Node) -> str:
@@ -105,19 +110,18 @@ def datetime_function(call: Call) -> Answer:
         return _from_fields(call.args, "timestamp_ntz '{:04}-{:02}-{:02} {:02}:{:02}:{:02}'") or (
             f"to_timestamp_ntz({_joined(call.args, '%04d-%d-%d %d:%d:%d')})"
         )
-    if rest and (rest[0].type.kind == "TIME" or _is_date_and_time(value, rest[0])):
-        return f"to_timestamp_ntz(concat(string({value}), ' ', {rest[0]}))"
+    if rest and (rest[0].type.kind == "TIME" or value.type.kind == "DATE"):
+        return _at_time(value, rest[0])
     if rest and rest[0].type.may("TIME") and value.type.may("DATE"):
-        with_time = f"to_timestamp_ntz(concat(string({value}), ' ', {rest[0]}))"
         in_its_zone = zone_free(wall_clock(value, zone_of(rest)))
-        return f"if(typeof({value}) = 'date', {with_time}, {in_its_zone})"
+        return f"if(typeof({value}) = 'date', {_at_time(value, rest[0])}, {in_its_zone})"
     if value.kind == "string" and not rest:
         return typed(value, "DATETIME")
     return zone_free(wall_clock(value, zone_of(rest)))
 
 
-def _is_date_and_time(value: Node, second: Node) -> bool:
-    return value.type.kind == "DATE" and (second.string or "0")[0].isdigit()
+def _at_time(day: Node, time: Node) -> str:
+    return f"to_timestamp_ntz(concat(string({day}), ' ', {time}))"
 
 
 def _from_fields(fields: list[Node], form: str) -> str | None:
@@ -214,18 +218,27 @@ def cast_to_date_time(call: Call) -> Answer:
     if kind not in TEMPORAL or type_name is None or len(call.args) > 1:
         return None
     value, safe = call.args[0], call.function == "SAFE_CAST"
-    if safe and value.type.may("STRING"):
-        return _checked_cast(value, kind)
-    if kind == "TIME":
-        return _to_time(value)
-    if kind == "TIMESTAMP" and (text := _to_timestamp(value)):
-        return text
     changes: list[Change] = [renamed(call, "try_cast")] if safe else []
+    if text := _own_cast(value, kind, safe):
+        # A macro such as dbt.type_timestamp() stays, as the project may rely on overriding it.
+        keeps_tag = type_name.tags and kind in ("DATE", "TIMESTAMP")
+        return rewrite(*changes, (value, text)) if keeps_tag else text
     if kind != "TIMESTAMP" and (wall := wall_clock(value)) != f"{value}":
         changes.append((value, wall))
     if kind == "DATETIME":
         changes.append((type_name, "timestamp_ntz"))
     return rewrite(*changes) if changes else SAME
+
+
+def _own_cast(value: Node, kind: str, safe: bool) -> str | None:
+    """Give what takes the place of a cast, where one will not do."""
+    if safe and value.type.may("STRING"):
+        return _checked_cast(value, kind)
+    if kind == "TIME":
+        return _to_time(value)
+    if kind == "TIMESTAMP":
+        return _to_timestamp(value)
+    return truncated_day(value) if kind == "DATE" else None
 
 
 def _checked_cast(value: Node, kind: str) -> str:

@@ -2,7 +2,7 @@
 
 from migrator.sql.nodes import Call
 from migrator.sql.rule import Answer, review, rule
-from migrator.sql.rules.dates.clocks import PAGES, day_of, wall_clock
+from migrator.sql.rules.dates.clocks import PAGES, calendar_day, is_timestamp, wall_clock
 from migrator.sql.rules.dates.coercion import kinds_of, named_kind, shared_kinds
 from migrator.sql.rules.dates.parts import (
     MICROS,
@@ -51,6 +51,8 @@ def date_diff(call: Call) -> Answer:
     crossed = _boundaries(part, f"{later}", f"{earlier}")
     if "TIMESTAMP" not in kinds:
         return crossed
+    if later.kind == earlier.kind == "column":
+        return f"if({is_timestamp(f'{later}')}, {elapsed}, {crossed})"
     if named_kind(call) == "TIMESTAMP":
         message = "This counts whole units. If these are DATETIMEs, BigQuery counted boundaries."
         return review(message, elapsed, untyped=later)
@@ -72,7 +74,7 @@ def _periods(call: Call, part: str) -> str:
         name = "year" if part == "YEAR" else "yearofweek"
         walls = (wall_clock(end) if len(kinds_of(end)) == 1 else end for end in ends)
         return " - ".join(f"{name}({wall})" for wall in walls)
-    later, earlier = (day_of(end) if len(kinds_of(end)) == 1 else f"date({end})" for end in ends)
+    later, earlier = map(calendar_day, ends)
     if weekday := week_start(part):
         return f"datediff({next_week(later, weekday)}, {next_week(earlier, weekday)}) div 7"
     return months_apart(later, earlier, part)

@@ -3,8 +3,15 @@
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, rewrite, rule
 from migrator.sql.rules.dates.clocks import PAGES, wall_clock, zone_free, zone_of
+from migrator.sql.rules.dates.coercion import TEMPORAL
 from migrator.sql.rules.dates.intervals import interval_part
-from migrator.sql.rules.dates.parts import CLOCK_PARTS, unknown_part, week_number, week_start
+from migrator.sql.rules.dates.parts import (
+    CLOCK_PARTS,
+    MICROS,
+    unknown_part,
+    week_number,
+    week_start,
+)
 from migrator.sql.rules.dates.time_text import on_epoch, time_of
 
 _SAME_PARTS = frozenset("YEAR QUARTER MONTH DAY DAYOFYEAR HOUR MINUTE SECOND".split())
@@ -42,7 +49,7 @@ _FORMS = {
 def extract_part(call: Call) -> Answer:
     first, value, *zone = call.args
     part = first.word or ""
-    if _is_interval(value):
+    if _is_interval(value, part):
         return interval_part(part, value.bare) if part else unknown_part(part)
     if part in CLOCK_PARTS and value.type.kind == "TIME":
         wall = on_epoch(f"{value}")
@@ -58,9 +65,9 @@ def extract_part(call: Call) -> Answer:
     return week_number(wall, weekday) if weekday else unknown_part(part)
 
 
-def _is_interval(value: Node) -> bool:
-    """A difference that EXTRACT takes is an interval, unless days or an interval are subtracted."""
+def _is_interval(value: Node, part: str) -> bool:
+    """An untyped difference is taken for one between dates, if the part is one that it has."""
     bare = value.bare
-    if bare.kind == "-" and bare.type.may("INTERVAL") and bare.type.kind is None:
-        return not bare.right.type.may("INT64", "INTERVAL")
+    if bare.kind == "-" and part in MICROS and bare.right.type.may(*TEMPORAL):
+        return True
     return value.type.kind == "INTERVAL"

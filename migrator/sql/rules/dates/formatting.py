@@ -1,7 +1,7 @@
 """FORMAT_DATE and its kin, and STRING of a timestamp."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from migrator.sql.literals import quote
 from migrator.sql.nodes import Call, Node
@@ -45,6 +45,8 @@ _COMPUTED = {
     **{f"%,{name}": f"lower(date_format(@, '{_LETTERS['%' + name]}'))" for name in "aAbB"},
 }
 _FRACTION = re.compile(r"%E([1-9])([Sf])")
+# FORMAT_DATE prints these as they are written, if it is given a DATE.
+_CLOCK_ELEMENT = re.compile(r"%(?:%|[HIklMSpPrRTXzZ]|E[*\d]S|Ez)")
 _AT_UTC = {"%Z": "UTC", "%z": "+0000", "%Ez": "+00:00"}
 
 
@@ -60,10 +62,9 @@ def formatted(value: Node, pieces: list[str], zone: Zone, is_time: bool) -> str 
     if unknown:
         return manual(f"The format element {unknown[0]} has no counterpart there.")
     texts = []
-    for is_computed, group in groupby(pieces, computed.__contains__):
-        run = list(group)
-        if is_computed:
-            texts += [computed[piece].replace("@", wall) for piece in run]
+    for run in _runs(pieces, computed):
+        if run[0] in computed:
+            texts.append(computed[run[0]].replace("@", wall))
         elif any(map(is_element, run)) or run == pieces:
             texts.append(f"date_format({wall}, {_pattern(run)})")
         else:
@@ -71,6 +72,17 @@ def formatted(value: Node, pieces: list[str], zone: Zone, is_time: bool) -> str 
     if len(texts) > 1:
         return f"concat({', '.join(texts)})"
     return texts[0] if texts else f"left(string({wall}), 0)"
+
+
+def _runs(pieces: list[str], computed: dict[str, str]) -> list[list[str]]:
+    """Group what one pattern can print. Two elements with the same letter would merge in it."""
+    runs: list[list[str]] = []
+    for before, piece in pairwise(["", *pieces]):
+        merges = (_letters(before) or "<")[-1] == (_letters(piece) or ">")[0]
+        if not runs or merges or before in computed or piece in computed:
+            runs.append([])
+        runs[-1].append(piece)
+    return runs
 
 
 def _letters(element: str) -> str | None:
@@ -98,7 +110,8 @@ def _zone_elements(value: Node, wall: str) -> dict[str, str]:
         return f"concat(case when {minutes} < 0 then '-' when {minutes} >= 0 then '+' end, {size})"
 
     seconds = f"string(unix_timestamp(date_trunc('SECOND', {value})))"
-    return {"%z": offset(""), "%Ez": offset(":"), "%s": seconds}
+    hours = rf"regexp_replace({offset('')}, r'^\+0000$|^([-+])0?(\d+)00$', '$1$2')"
+    return {"%z": offset(""), "%Ez": offset(":"), "%Z": f"concat('UTC', {hours})", "%s": seconds}
 
 
 @rule(
@@ -108,13 +121,14 @@ def _zone_elements(value: Node, wall: str) -> dict[str, str]:
     advice="Build the text with `concat` from `date_format` and the date part functions.",
     source=PAGES + "datetime_patterns.md",
     examples=[
-        "SELECT FORMAT_DATE('%F', d) AS a, FORMAT_DATE('%A %a %B %b %e, %y', d) AS b, "
+        "SELECT FORMAT_DATE('%F %T %Y%y', d) AS a, "
+        "FORMAT_DATE('%A %a %B %b %e, %y', d) AS b, "
         "FORMAT_DATE('%G-W%V-%u %g %w', d) AS c, FORMAT_DATE('%U %W %j %C', d) AS e, "
         'FORMAT_DATE("Q%Q of \'%y [%D] 100%%", d) AS f '
         "FROM (SELECT DATE '2021-01-03' AS d UNION ALL SELECT '2024-12-30' UNION ALL SELECT NULL)",
         "SELECT FORMAT_TIMESTAMP('%Y-%m-%dT%H:%M:%E*SZ', ts) AS a, "
         "FORMAT_TIMESTAMP('%c %Z %z', ts) AS b, FORMAT_TIMESTAMP('%r %E3S %s', ts) AS c, "
-        "FORMAT_TIMESTAMP('%F %R%Ez %s', ts, 'America/St_Johns') AS d, "
+        "FORMAT_TIMESTAMP('%F %R%Ez %Z %s', ts, 'America/St_Johns') AS d, "
         "FORMAT_DATETIME('%d.%m.%Y %X', DATETIME(ts)) AS e, FORMAT_TIME('%I:%M %p', TIME(ts)) AS f "
         "FROM (SELECT TIMESTAMP '2024-03-01 00:05:10.25' AS ts "
         "UNION ALL SELECT '2023-07-31 20:00:00' UNION ALL SELECT NULL)",
@@ -124,7 +138,10 @@ def format_date(call: Call) -> Answer:
     form, value, *zone = call.args
     if form.string is None:
         return unknown_format()
-    return formatted(value, split_format(form.string), zone_of(zone), named_kind(call) == "TIME")
+    text, kind = form.string, named_kind(call)
+    if kind == "DATE" and _CLOCK_ELEMENT.search(text) and kinds_of(value) == {"DATE"}:
+        text = _CLOCK_ELEMENT.sub(lambda match: "%" * (match[0] != "%%") + match[0], text)
+    return formatted(value, split_format(text), zone_of(zone), kind == "TIME")
 
 
 @rule(

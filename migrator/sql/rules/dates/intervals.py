@@ -1,6 +1,5 @@
 """INTERVAL values. The Lakehouse has one type for months and another for days and less."""
 
-import re
 from decimal import Decimal
 
 from migrator.sql.nodes import Call, Node
@@ -12,7 +11,6 @@ from migrator.sql.rules.dates.time_text import on_epoch
 from migrator.sql.uses import COMPARISONS
 
 _FIELDS = "YEAR MONTH DAY HOUR MINUTE SECOND".split()
-_SAME_RANGES = frozenset({"YEARTOMONTH"})
 _AS_VALUE = (
     "An interval is kept as a value here. The Lakehouse prints it differently, and carries hours "
     "over into days."
@@ -63,7 +61,7 @@ def interval_value(call: Call) -> Answer:
     first, _, last = unit.partition("TO")
     if unit == "QUARTER" and text:
         return _as_used(call, f"interval {text} quarter")
-    if not last or unit in _SAME_RANGES:
+    if not last or unit == "YEARTOMONTH":
         return _as_used(call)
     if first in MONTHS:
         return manual(_MIXED, _ONE_BY_ONE)
@@ -79,9 +77,21 @@ def _micros(text: str, fields: list[str]) -> int:
     amounts = [
         Decimal(number.lstrip("+-")) * (-1 if word.startswith("-") else 1)
         for word in text.split()
-        for number in re.split(":", word)
+        for number in word.split(":")
     ]
     return int(sum(amount * MICROS[field] for amount, field in zip(amounts, fields, strict=True)))
+
+
+@rule(
+    "cast-to-interval",
+    on="CAST SAFE_CAST",
+    why="Text cannot be cast to an interval there.",
+    advice="Pick the number out of the text, and write `interval n second` or another unit.",
+    source="datatype-conversion.md",
+    examples=["SELECT CAST('1:30:00' AS INTERVAL) AS i"],
+)
+def cast_to_interval(call: Call) -> Answer:
+    return manual() if call.written_type.kind == "INTERVAL" else None
 
 
 @rule(
@@ -147,6 +157,9 @@ def interval_part(part: str, interval: Node) -> Answer:
     text = f"timestampdiff({part.lower()}, {ends})"
     cycle = {"HOUR": 24 * has_days, "MINUTE": 60, "SECOND": 60, "MILLISECOND": 1000, "DAY": 0}
     text += f" % {size}" if (size := cycle.get(part, 1_000_000)) else ""
+    if earlier.type.may("INT64") and part == "DAY":
+        message = "This is taken for the days between two dates. For other types it differs."
+        return review(message, text, untyped=earlier)
     if is_sure or part not in ("DAY", "HOUR"):
         return text
     message = "BigQuery splits off whole days between DATETIMEs, but not between TIMESTAMPs."

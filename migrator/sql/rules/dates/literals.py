@@ -6,7 +6,7 @@ from migrator.sql.literals import quote
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, review, rule
 from migrator.sql.rules.dates.clocks import Zone, as_timestamp, instant, is_timestamp, minutes_east
-from migrator.sql.rules.dates.coercion import TEMPORAL, Use, use_of
+from migrator.sql.rules.dates.coercion import TEMPORAL, Use, is_text, use_of
 from migrator.sql.rules.dates.time_text import time_literal
 from migrator.template.variants import HOLE
 
@@ -46,7 +46,8 @@ def _respelt(match: re.Match[str], zoned: bool) -> str:
 
 def reads_alike(text: Node, kind: str) -> bool:
     """Say whether the Lakehouse would read a string literal as BigQuery does."""
-    return typed(text, kind) in (f"{text}", f"{_KEYWORDS.get(kind)} {text}")
+    keyword = _KEYWORDS.get(kind)
+    return typed(text, kind) in (f"{text}", f"{keyword} {text}", f"cast({text} as {keyword})")
 
 
 @rule(
@@ -72,7 +73,7 @@ def typed_literal(call: Call) -> Answer:
 
 @rule(
     "text-as-date",
-    on="string",
+    on="string tag",
     why="BigQuery reads this text as a date or time, in UTC. The Lakehouse may leave it text, or "
     "read it in the session's zone.",
     source="datatype-conversion.md",
@@ -87,7 +88,7 @@ def typed_literal(call: Call) -> Answer:
     ],
 )
 def text_as_date(node: Node) -> Answer:
-    if not _MAY_BE_TEMPORAL.match(node.query.tokens.words[node.first]):
+    if not _may_be_temporal(node):
         return None
     use = use_of(node)
     if use is None or not use.type.may(*TEMPORAL):
@@ -96,6 +97,13 @@ def text_as_date(node: Node) -> Answer:
     if kind is None:
         return _beside_untyped(node, use)
     return None if use.compared and reads_alike(node, kind) else typed(node, kind)
+
+
+def _may_be_temporal(node: Node) -> bool:
+    if node.kind == "tag" and node.tag:
+        texts = node.query.world.renderings(node.tag)
+        return is_text(node) and any(map(_MAY_BE_TEMPORAL.match, texts))
+    return _MAY_BE_TEMPORAL.match(node.query.tokens.words[node.first]) is not None
 
 
 def _beside_untyped(node: Node, use: Use) -> Answer:
@@ -116,11 +124,11 @@ def _beside_untyped(node: Node, use: Use) -> Answer:
 
 def _is_dated(node: Node, use: Use) -> bool:
     """Say whether text that Jinja writes may well be a date."""
-    if not node.tags:
-        return False
+    if node.kind == "tag" or not node.tags:
+        return node.kind == "tag"
     tags = [tag for tag in node.tags if tag.kind == "expression"]
     known = [text for tag in tags[:1] for text in node.query.world.renderings(tag)]
-    if known and isinstance(node.pieces[0], str) is False:
+    if known and not isinstance(node.pieces[0], str):
         return any(STAMP.match(text) for text in known)
     parent = node.parent
     ordered = parent is not None and parent.kind in ("<", "<=", ">", ">=", "BETWEEN")

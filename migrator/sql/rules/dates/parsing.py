@@ -12,7 +12,7 @@ from typing import NamedTuple
 from migrator.sql.literals import quote
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, Outcome, manual, rule
-from migrator.sql.rules.dates.clocks import PAGES, UTC, Zone, instant, zone_of
+from migrator.sql.rules.dates.clocks import PAGES, Zone, instant, zone_of
 from migrator.sql.rules.dates.elements import (
     is_element,
     literal_pattern,
@@ -26,6 +26,7 @@ _NUMBER = r"\d\d?"
 _ELEMENTS = {
     "%Y": ("year", r"\d{1,4}"),
     "%y": ("short year", _NUMBER),
+    "%Q": ("quarter", "[1-4]"),
     "%m": ("month", _NUMBER),
     **dict.fromkeys(("%b", "%B"), ("month name", "[A-Za-z]{3,9}")),
     **dict.fromkeys(("%d", "%e"), ("day", _NUMBER)),
@@ -57,7 +58,6 @@ class Reading(NamedTuple):
 
 def parsed(text: Node, pieces: list[str], kind: str, zone: Zone, safe: bool) -> str | Outcome:
     """Read text with the elements and characters of a BigQuery format."""
-    query = text.query
     if pieces == ["%s"] and kind == "TIMESTAMP":
         return f"timestamp_seconds(cast({text} as bigint))"
     elements = [piece for piece in pieces if is_element(piece)]
@@ -75,8 +75,8 @@ def parsed(text: Node, pieces: list[str], kind: str, zone: Zone, safe: bool) -> 
     if kind != "TIMESTAMP":
         return value
     if reading.has_offset:
-        return value if zone is UTC else manual("Both the text and an argument give the zone.")
-    return instant(value, reading.zone or zone, query)
+        return value
+    return instant(value, reading.zone or zone, text.query)
 
 
 def _mark(pattern: str) -> str:
@@ -127,9 +127,13 @@ def _tidied(text: Node, has_spaces: bool) -> str:
 
 def _with_full_year(tidy: str, text: Node, pieces: list[str]) -> str:
     """`%Y` reads the 24 of `1/5/24` as the year 24, and `yyyy` needs four digits."""
-    at = pieces.index("%Y") if "%Y" in pieces else 0
-    if at == 0 or is_element(pieces[at - 1]) or re.search(r"\d{4}", text.string or ""):
+    if "%Y" not in pieces or re.search(r"\d{4}", text.string or ""):
         return tidy
+    at = pieces.index("%Y")
+    if any(map(is_element, [*pieces[:at][-1:], *pieces[at + 1 :][:1]])):
+        return tidy
+    if at == 0:
+        return rf"regexp_replace({tidy}, r'^(\d\d)\b', '00$1')"
     before = "".join(r"\d+" if is_element(p) else _escaped(p) for p in pieces[: at - 1])
     mark = pieces[at - 1]
     found = quote(rf"^({before}){_escaped(mark)}(\d\d)\b")
@@ -170,9 +174,8 @@ def _rearranged(text: Node, pieces: list[str], safe: bool) -> Reading | Outcome:
         return f"regexp_extract({text}, {quote(_regex(pieces, [field], whole=False))}, 1)"
 
     head = [_year(fields, picked)]
-    if "month name" in fields:
-        month = f"(instr('{_MONTH_NAMES}', lower(left({picked('month name')}, 3))) + 2) / 3"
-        head += ["'-'", f"string(int({month}))"]
+    month = _month(fields, picked)
+    head += ["'-'", f"string({month})"] if month else []
     slots = _slots(fields, is_iso, has_half)
     used = [field for field in fields if any(field == slot.field for slot in slots)]
     rest = "".join(
@@ -183,7 +186,7 @@ def _rearranged(text: Node, pieces: list[str], safe: bool) -> Reading | Outcome:
     regex = _regex(pieces, used) + "|^.*" * safe
     tail = f"regexp_replace({text}, {quote(regex)}, '{rest}')"
     head.append(f"upper({tail})" if has_half or "offset" in fields else tail)
-    pattern = "yyyy" + "-M" * ("month name" in fields)
+    pattern = "yyyy" + "-M" * bool(month)
     pattern += "".join(slot.before + slot.letters for slot in slots)
     zone = Zone(f"nullif({picked('zone')}, '')") if "zone" in fields else None
     return Reading(
@@ -198,6 +201,13 @@ def _year(fields: list[str], picked: Callable[[str], str]) -> str:
     return f"lpad(nullif({picked('year')}, ''), 4, '0')" if "year" in fields else "'1970'"
 
 
+def _month(fields: list[str], picked: Callable[[str], str]) -> str | None:
+    """Work out a month that is not written as its number."""
+    if "month name" in fields:
+        return f"(instr('{_MONTH_NAMES}', lower(left({picked('month name')}, 3))) + 2) div 3"
+    return f"3 * int({picked('quarter')}) - 2" if "quarter" in fields else None
+
+
 class Slot(NamedTuple):
     before: str
     field: str
@@ -207,7 +217,9 @@ class Slot(NamedTuple):
 
 def _slots(fields: list[str], is_iso: bool, has_half: bool) -> list[Slot]:
     """Lay out the fields that follow the year and any month name."""
-    slots = [Slot("-", "month", "M", "1"), Slot("-", "day", "d", "1")]["month name" in fields :]
+    slots = [Slot("-", "month", "M", "1"), Slot("-", "day", "d", "1")]
+    if "month name" in fields or "quarter" in fields:
+        del slots[0]
     if "day of year" in fields:
         slots = [Slot("-", "day of year", "D")]
     # With no AM or PM, BigQuery reads 12 o'clock as midnight.
@@ -245,6 +257,7 @@ def _slots(fields: list[str], is_iso: bool, has_half: bool) -> list[Slot]:
         "SELECT PARSE_TIMESTAMP('%Y-%m-%dT%H:%M:%E*S%Ez', '2024-02-29T23:00:01.25-05:30') AS a, "
         "PARSE_TIMESTAMP('%Y-%m-%d %H:%M', '2024-7-1 8:00', 'Europe/Berlin') AS b, "
         "PARSE_TIMESTAMP('%m/%d/%Y %I:%M %p', '1/5/2024 12:05 am') AS c, "
+        "PARSE_DATE('%Y-Q%Q', '2024-Q3') AS g, "
         "PARSE_TIMESTAMP('%s', '1700000000') AS d, PARSE_DATE('%Y-%j', '2024-60') AS e, "
         "CAST(PARSE_TIME('%H.%M', '9.05') AS STRING) AS f",
     ],

@@ -4,11 +4,17 @@ import re
 from datetime import date
 
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import Answer, manual, rule
+from migrator.sql.rule import Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.dates.parts import MONTHS, months_apart, unknown_part
+from migrator.sql.rules.numbers.origins import origins
+from migrator.sql.selects import Select
 
 _DAY = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)")
 _SHORTEST_MONTH = 28
+_DRIFTS = (
+    "If the start is after the 28th, dates may differ: once a short month has lowered the day, "
+    "BigQuery keeps it lowered, and `sequence` does not."
+)
 
 
 @rule(
@@ -30,26 +36,44 @@ _SHORTEST_MONTH = 28
 )
 def date_array(call: Call) -> Answer:
     start, end, *given = call.args
-    step = given[0].call("INTERVAL") if given else None
-    if given and not (step and step.args):
+    interval = given[0].call("INTERVAL") if given else None
+    if given and not (interval and interval.args):
         return manual("Jinja decides the step.", "Write the step as `INTERVAL {{ n }} DAY`.")
-    count, unit = (step.args[0], step.args[1].word) if step else (None, "DAY")
+    count, unit = (interval.args[0], interval.args[1].word) if interval else (None, "DAY")
     if unit is None:
         return unknown_part(unit)
-    if unit in MONTHS and count:
-        return _by_months(start, end, count, MONTHS[unit])
-    # The interval is rebuilt, as a unit from Jinja may have been taken for one of its values.
-    interval = f"interval {count or 1} {unit.lower()}"
+    drifts = unit in MONTHS and not all(map(_is_early_in_month, origins(start)))
+    if call.spread:
+        return _with_bounds_from_jinja(call, count, unit)
+    if not drifts:
+        return _series(call, f"{start}", f"{end}", count, unit)
+    if count is None or "SELECT" in call.words:  # A subquery cannot stand beside a lambda.
+        return review(_DRIFTS, _series(call, f"{start}", f"{end}", count, unit))
+    return _by_months(call, f"{start}", f"{end}", count, MONTHS[unit])
+
+
+def _series(call: Call, start: str, end: str, count: Node | None, unit: str) -> str:
+    step = f"interval {count or 1} {unit.lower()}"
+    series = f"sequence({start}, {end}, {step})"
     if call.function == "GENERATE_DATE_ARRAY":
-        name = call.query.fresh("t")
-        stamps = f"sequence(timestamp({start}), timestamp({end}), {interval})"
-        series = f"transform({stamps}, {name} -> date({name}))"
-    else:
-        series = f"sequence({start}, {end}, {interval})"
-    first, last = _fixed_day(start), _fixed_day(end)
-    if first and last and first < last and (count is None or (count.integer or 0) > 0):
+        series = f"cast(sequence(timestamp({start}), timestamp({end}), {step}) as array<date>)"
+    first, last = map(_fixed_day, call.args[:2])
+    forwards = count is None or (count.integer or 0) > 0
+    if first and last and first < last and forwards and not call.spread:
         return series
     return f"if({_by_direction(count, f'{start} > {end}', f'{start} < {end}')}, array(), {series})"
+
+
+def _with_bounds_from_jinja(call: Call, count: Node | None, unit: str) -> Outcome:
+    """Leave the bounds where Jinja writes them, as the two elements of an array."""
+    name = call.query.fresh("bounds")
+    start, end = f"{name}[0]", f"{name}[1]"
+    if count and unit in MONTHS:
+        series = _by_months(call, start, end, count, MONTHS[unit])
+    else:
+        series = _series(call, start, end, count, unit)
+    tail = call.query.span(call.args[2].first - 1 if count else call.last, call.last)
+    return rewrite((call.head, "transform(array(array"), (tail, f")), {name} -> {series})[0]"))
 
 
 def _by_direction(count: Node | None, forwards: str, backwards: str) -> str:
@@ -67,6 +91,11 @@ def _fixed_day(node: Node) -> date | None:
 
 
 def _is_early_in_month(node: Node) -> bool:
+    if node.kind == "subquery" and isinstance(select := node.left, Select):
+        return all(map(_is_early_in_month, origins(select.items[0])))
+    if shift := node.call("DATE_ADD", "DATE_SUB"):
+        by_months = shift.args[1].words[-1] in MONTHS
+        return by_months and all(map(_is_early_in_month, origins(shift.args[0])))
     if trunc := node.call("DATE_TRUNC"):
         return trunc.args[1].word in MONTHS
     if (built := node.call("DATE")) and len(built.args) == 3:
@@ -75,16 +104,14 @@ def _is_early_in_month(node: Node) -> bool:
     return day is not None and day.day <= _SHORTEST_MONTH
 
 
-def _by_months(start: Node, end: Node, count: Node, months: int) -> str:
-    i, j, day = map(start.query.fresh, ("i", "j", "dt"))
+def _by_months(call: Call, start: str, end: str, count: Node, months: int) -> str:
+    """BigQuery steps from each date to the next, so a short month lowers every later day."""
+    i, j, day = map(call.query.fresh, ("i", "j", "dt"))
     size = f"({count} * {months})" if count.integer is None else str(count.integer * months)
     times, per = ("", "") if size == "1" else (f" * {size}", f" div {size}")
-    each = f"add_months({start}, {i}{times})"
-    if not _is_early_in_month(start):
-        # BigQuery steps from each date to the next, so a short month lowers every later day.
-        days = f"transform(sequence(0, {i}), {j} -> day(add_months({start}, {j}{times})))"
-        each = f"date_add(trunc({each}, 'MONTH'), array_min({days}) - 1)"
-    steps = f"sequence(0, int({months_apart(f'{end}', f'{start}')}{per}))"
+    days = f"transform(sequence(0, {i}), {j} -> day(add_months({start}, {j}{times})))"
+    each = f"date_add(trunc(add_months({start}, {i}{times}), 'MONTH'), array_min({days}) - 1)"
+    steps = f"sequence(0, int({months_apart(end, start)}{per}))"
     inside = _by_direction(
         count, f"{day} between {start} and {end}", f"{day} between {end} and {start}"
     )

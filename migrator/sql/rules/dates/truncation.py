@@ -1,18 +1,20 @@
 """The beginning and end of a period: *_TRUNC, LAST_DAY and *_BUCKET."""
 
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import SAME, Answer, manual, review, rule
+from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
+from migrator.sql.rules.dates.arithmetic import type_is_lost
 from migrator.sql.rules.dates.clocks import (
     PAGES,
     UTC,
     Zone,
-    day_of,
+    calendar_day,
     in_zone,
     instant,
+    wall_clock,
     zone_free,
     zone_of,
 )
-from migrator.sql.rules.dates.coercion import kinds_of, named_kind, shared_kinds
+from migrator.sql.rules.dates.coercion import named_kind, shared_kinds
 from migrator.sql.rules.dates.parts import (
     CLOCK_PARTS,
     DAY_COUNTS,
@@ -26,7 +28,13 @@ from migrator.sql.rules.dates.parts import (
     week_start,
 )
 from migrator.sql.rules.dates.time_text import on_epoch, time_of
+from migrator.sql.types import Kinds
 
+_ORIGINS = {
+    "DATE": "date '1950-01-01'",
+    "DATETIME": "timestamp_ntz '1950-01-01 00:00:00'",
+    "TIMESTAMP": "timestamp '1950-01-01 00:00:00Z'",
+}
 _UNTYPED = (
     "This is written for a {}. For a {}, the result would be off by the reader's offset from UTC."
 )
@@ -59,18 +67,26 @@ def date_trunc(call: Call) -> Answer:
         start = _start(on_epoch(f"{value}"), part)
         return time_of(start, whole_seconds=MICROS[part] >= MICROS["SECOND"])
     if call.args[2:]:
-        return _of_timestamp(value, part, zone_of(call.args[2:]))
+        text = _of_timestamp(value, part, zone_of(call.args[2:]))
+        return rewrite(text)._replace(spent=tuple(call.args[2].tags) * _is_zone_free(part))
     kinds = shared_kinds(call)
     if named != "DATE" or part in CLOCK_PARTS:
         kinds = frozenset("DATETIME" if kind == "DATE" else kind for kind in kinds)
     if len(kinds) == 1:
         return _of_kind(value, part, *kinds)
+    return _of_untyped(call, part, kinds)
+
+
+def _of_untyped(call: Call, part: str, kinds: Kinds) -> Answer:
+    value, named, utc = call.args[0], named_kind(call), call.query.utc
     usual = named if named in kinds else "TIMESTAMP" if "TIMESTAMP" in kinds else "DATETIME"
-    text = _of_kind(value, part, usual)
-    if usual != "TIMESTAMP":
-        # The second argument is never used: it lends its type.
-        text = f"coalesce({text}, {value})"
-    if call.query.utc or "TIMESTAMP" not in kinds or _is_zone_free(part):
+    if type_is_lost(call) or (usual == "TIMESTAMP" and not utc):
+        text = _of_kind(value, part, usual)
+    else:
+        # The second argument is never used: it widens the result to its own type.
+        narrowest = "DATE" if "DATE" in kinds else "DATETIME"
+        text = f"coalesce({_of_kind(value, part, narrowest)}, {value})"
+    if utc or "TIMESTAMP" not in kinds:
         return text
     other = "DATETIME" if usual == "TIMESTAMP" else "TIMESTAMP"
     return review(_UNTYPED.format(usual, other), text, untyped=value)
@@ -85,9 +101,19 @@ def _of_kind(value: Node, part: str, kind: str) -> str:
         return _of_timestamp(value, part, UTC)
     if kind == "DATETIME":
         return zone_free(_start(f"{value}", part))
-    if part == "DAY":
-        return f"{value}" if len(kinds_of(value)) == 1 else f"date({value})"
-    return first_day(f"{value}" if len(kinds_of(value)) == 1 else f"date({value})", part)
+    return calendar_day(value) if part == "DAY" else first_day(calendar_day(value), part)
+
+
+def truncated_day(node: Node) -> str | None:
+    """Give the UTC date of a truncation, which is the same whatever type was truncated."""
+    call = node.call("DATE_TRUNC", "DATETIME_TRUNC", "TIMESTAMP_TRUNC")
+    if call is None or len(call.args) != 2 or call.args[1].tags:
+        return None
+    kinds, part = shared_kinds(call), call.args[1].word or ""
+    if len(kinds) == 1 and (call.query.utc or kinds != {"TIMESTAMP"}):
+        return None
+    day = f"date({wall_clock(call.args[0])})"
+    return first_day(day, part) if is_calendar(part) else day
 
 
 def _start(wall: str, part: str) -> str:
@@ -100,8 +126,7 @@ def _start(wall: str, part: str) -> str:
 
 def _of_timestamp(value: Node, part: str, zone: Zone) -> str:
     query = value.query
-    call = value.parent
-    if _is_zone_free(part) and (zone is UTC or not (call and call.right.tags)):
+    if _is_zone_free(part):
         return _start(f"{value}", part)
     wall = in_zone(f"{value}", zone, query)
     if part == "HOUR" and zone.minutes is None:
@@ -134,7 +159,7 @@ def last_day(call: Call) -> Answer:
         return f"make_date(year({value}), 12, 31)"
     if part == "ISOYEAR":
         return f"date_sub(trunc(make_date(yearofweek({value}) + 1, 1, 4), 'WEEK'), 1)"
-    day = day_of(value) if len(kinds_of(value)) == 1 else f"date({value})"
+    day = calendar_day(value)
     if weekday := week_start(part):
         return f"date_sub({next_week(day, weekday)}, 1)"
     return f"last_day(add_months({first_day(day, part)}, 2))"
@@ -174,13 +199,6 @@ def date_bucket(call: Call) -> Answer:
         return manual("Buckets of months from an origin of their own are not converted.")
     micros = f"pmod(timestampdiff(microsecond, {origin}, {value}), {_times(count, size)})"
     return f"{value} - interval {micros} microsecond"
-
-
-_ORIGINS = {
-    "DATE": "date '1950-01-01'",
-    "DATETIME": "timestamp_ntz '1950-01-01 00:00:00'",
-    "TIMESTAMP": "timestamp '1950-01-01 00:00:00Z'",
-}
 
 
 def _times(count: Node, factor: int) -> str:
