@@ -20,7 +20,7 @@ from migrator.changes.preflight import refuse_unless_convertible
 from migrator.changes.secrets import Secrets
 from migrator.changes.selection import Selection, matches
 from migrator.changes.survey import State, Survey
-from migrator.errors import CannotRunError, UnreadableError
+from migrator.errors import CannotRunError, UnreadableError, some
 from migrator.options import Options
 from migrator.recheck import admit_newcomers, recheck
 from migrator.settings import Settings
@@ -89,8 +89,9 @@ class _Planner:
         decided = self._convert() if self._has_originals() or self._has_stale() else {}
         files = {path: self._as_found(path) for path in survey.seen if path not in decided}
         plan.files = [file for _, file in sorted({**files, **decided}.items()) if file]
-        done = (survey.seen[path].entry for path in survey.paths(State.DONE, State.EDITED))
-        plan.converted_earlier = sum(1 for entry in done if entry and entry.changed)
+        done = {path: survey.seen[path].entry for path in survey.paths(State.DONE, State.EDITED)}
+        for file in plan.files:
+            file.earlier = bool((entry := done.get(file.path)) and entry.changed)
         self._check_selection()
         self._accept()
         return plan
@@ -129,9 +130,9 @@ class _Planner:
         if decisions.passed_over:
             plan.notices.append(
                 "These files would now be converted differently, but were edited and so are left "
-                f"as they are: {_some(decisions.passed_over)}."
+                f"as they are: {some(decisions.passed_over)}."
             )
-        plan.graph = draft.graph
+        plan.graph, plan.reach = draft.graph, draft.reach
         plan.next_steps = [secrets.hide(step) for step in dict.fromkeys(draft.next_steps)]
         for title, rows in draft.tables.items():
             plan.tables[title] = [[secrets.hide(cell) for cell in row] for row in rows]
@@ -142,7 +143,7 @@ class _Planner:
         """Without all that an earlier conversion had, a new one could only be worse."""
         lacks = []
         if missing:
-            lacks.append(f"neither the journal nor git has the original of {_some(missing)}")
+            lacks.append(f"neither the journal nor git has the original of {some(missing)}")
         if self.catalog.remembered and self.catalog.data is None:
             lacks.append("the catalog that was used then is not at hand (give it with --catalog)")
         if lacks:
@@ -230,8 +231,3 @@ def _is_bigquerys(catalog: bytes) -> bool:
         return read_catalog(catalog) is not None
     except UnreadableError:
         return False
-
-
-def _some(paths: list[str]) -> str:
-    more = f" and {len(paths) - 5:,} more" if len(paths) > 5 else ""
-    return ", ".join(paths[:5]) + more

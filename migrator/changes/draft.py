@@ -38,6 +38,8 @@ class Draft:
     secrets: dict[str, set[str]] = field(default_factory=dict)  # By path. They reach no output.
     next_steps: list[str] = field(default_factory=list)
     graph: dict[str, list[str]] = field(default_factory=dict)  # A model's path: its inputs' paths.
+    # For a `manual` note in a macro or in YAML, by path and line: the models that depend on it.
+    reach: dict[tuple[str, int], list[str]] = field(default_factory=dict)
     # Further tables for the report, by title. The first row is the header.
     tables: dict[str, list[list[str]]] = field(default_factory=dict)
 

@@ -23,6 +23,7 @@ class FilePlan:
     open: list[Open] = field(default_factory=list)
     accepted: list[Open] = field(default_factory=list)
     pending: bool = False  # Left for a later run.
+    earlier: bool = False  # An earlier run changed it.
 
     @property
     def changes(self) -> bool:
@@ -50,8 +51,8 @@ class Plan:
     next_steps: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # About this run rather than about a line.
     graph: dict[str, list[str]] = field(default_factory=dict)
+    reach: dict[tuple[str, int], list[str]] = field(default_factory=dict)
     tables: dict[str, list[list[str]]] = field(default_factory=dict)
-    converted_earlier: int = 0
     # What the journal keeps for later runs, by hash: each tracked original, and the catalog.
     keepsakes: dict[str, bytes] = field(default_factory=dict, repr=False)
 
@@ -59,6 +60,10 @@ class Plan:
     def changes(self) -> list[FilePlan]:
         """The files that would change, the lock apart."""
         return [file for file in self.files if file.changes]
+
+    @property
+    def converted_earlier(self) -> int:
+        return sum(file.earlier for file in self.files)
 
     @property
     def writes(self) -> list[FilePlan]:
