@@ -47,6 +47,7 @@ def average_of_group(call: Call, tail: str) -> str | None:
     "numeric-average",
     on="AVG",
     why="BigQuery averages a NUMERIC to nine decimals; the Lakehouse adds four to its scale.",
+    advice="Round the average to the decimals that you need.",
     source="sql_functions/aggregate_functions/avg.md",
     examples=on_orders(
         "SELECT AVG(CAST(qty AS NUMERIC)) AS a, AVG(id) AS b FROM orders WHERE id < 5",
@@ -54,8 +55,21 @@ def average_of_group(call: Call, tail: str) -> str | None:
     ),
 )
 def numeric_average(call: Call) -> Answer:
-    text = call.args and average_of_group(call, window_of(call))
-    return rewrite((call.whole, text)) if text else SAME
+    if not call.args:
+        return SAME
+    text = average_of_group(call, window_of(call))
+    if text:
+        return rewrite((call.whole, text))
+    type_, parent = call.args[0].type, call.whole.parent
+    if type_.kind == "INTERVAL":
+        return manual("The Lakehouse averages no intervals.", "Average their length in seconds.")
+    is_doubtful = type_.kind == "BIGNUMERIC" or (type_.untyped and type_.may("NUMERIC"))
+    if not is_doubtful or (parent and parent.call("ROUND")):
+        return SAME
+    message = (
+        "If this is a NUMERIC or BIGNUMERIC, its average may have other decimals past the sixth."
+    )
+    return review(message, untyped=None if type_.kind else call.args[0])
 
 
 def correlation_of_group(call: Call, tail: str) -> str:

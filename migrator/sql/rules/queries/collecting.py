@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from migrator.sql.nodes import Call, Node
+from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, manual, renamed, rewrite, rule
 from migrator.sql.rules.arrays.literals import named_struct
 from migrator.sql.rules.arrays.rows import limited, sort_key, sorted_values
-from migrator.sql.rules.queries.wording import enclosed, on_orders, quoted
+from migrator.sql.rules.queries.wording import enclosed, on_orders, quoted, selects_in
 from migrator.sql.selects import Select
 from migrator.sql.spans import Span
 
@@ -86,7 +87,7 @@ def _array(call: Call, value: str, tail: str, keep_nulls: bool) -> str:
     return limited(values, call.limit)
 
 
-def _readers(value: Node) -> Iterator[Node | None]:
+def _readers(value: Node, followed: frozenset[str] = frozenset()) -> Iterator[Node | None]:
     """Give what reads an array, through any select lists. None stands for a reader out of sight.
 
     BigQuery stores a NULL array as an empty one and refuses to store a NULL element, so an array
@@ -98,17 +99,21 @@ def _readers(value: Node) -> Iterator[Node | None]:
     if not isinstance(parent, Select) or value not in parent.items:
         yield parent
         return
-    whole = enclosed(parent)
-    is_read = whole.parent is not None and not isinstance(whole.tree.parent, _TABLE_HOLDERS)
-    if not parent.placed or not query.utc or query.variant.region.tag or is_read:
+    whole, name = enclosed(parent), value.name.upper()
+    is_value = whole.parent is not None and not isinstance(whole.tree.parent, _TABLE_HOLDERS)
+    if not parent.placed or not query.utc or query.variant.region.tag or is_value:
         yield None
-    for use in query.columns(value.name.upper()) if value.name else ():
-        if use.first > parent.last or _is_around(use, parent):
-            yield from _readers(use)
+    if name and name not in followed:
+        for use in query.columns(name):
+            if use.select is not parent or not parent.clauses["SELECT"].holds(use):
+                yield from _readers(use, followed | {name})
+    if not followed and _reads_rows(query):
+        yield None
 
 
-def _is_around(use: Node, select: Select) -> bool:
-    return use.select is not None and use.select is not select and use.select.holds(select)
+def _reads_rows(query: Query) -> bool:
+    names = {source.name.upper() for select in selects_in(query) for source in select.sources}
+    return any(is_row(use) for name in names - {""} for use in query.columns(name))
 
 
 def _null_shows(value: Node) -> bool:
@@ -168,6 +173,7 @@ FROM orders AS o GROUP BY buyer""",
   ARRAY_AGG(DISTINCT qty ORDER BY qty DESC NULLS FIRST)[OFFSET(1)] AS d,
   ARRAY_AGG(DISTINCT qty IGNORE NULLS ORDER BY qty DESC LIMIT 2) AS e
 FROM orders""",
+        "SELECT n FROM (SELECT 1 AS n, ARRAY_AGG(qty) AS a FROM orders HAVING ARRAY_LENGTH(a) = 6)",
         "SELECT a IS NULL AS none FROM (SELECT ARRAY_AGG(id) AS a FROM orders WHERE id > 9)",
         "SELECT ARRAY_LENGTH(ARRAY_AGG(qty) OVER (ORDER BY id ROWS 1 PRECEDING)) AS a FROM orders",
         "SELECT ARRAY_CONCAT_AGG(IF(id = 1, NULL, [id, 0]) ORDER BY id LIMIT 2) AS a FROM orders",

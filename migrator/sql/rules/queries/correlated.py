@@ -2,7 +2,7 @@
 
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, review, rewrite, rule
-from migrator.sql.rules.arrays.comprehension import reads_arrays
+from migrator.sql.rules.arrays.row_source import reads_arrays
 from migrator.sql.rules.queries.aliases import outer_columns
 from migrator.sql.rules.queries.wording import conjuncts, on_orders, own_nodes
 from migrator.sql.selects import Select, star_of

@@ -81,6 +81,7 @@ def _is_key(item: Node) -> bool:
     examples=on_orders(
         "SELECT buyer, SUM(qty) AS n, RANK() OVER (ORDER BY buyer) AS r FROM orders GROUP BY ALL",
         "SELECT buyer, 'x' AS tag, SUM(qty) AS n FROM orders GROUP BY ALL",
+        "SELECT buyer FROM orders GROUP BY ALL QUALIFY RANK() OVER (ORDER BY SUM(qty)) = 1",
         "SELECT SUM(qty) AS n FROM orders GROUP BY ()",
     ),
 )
@@ -90,7 +91,9 @@ def group_by_all(select: Select) -> Answer:
         return None
     if keys[0].words == ["(", ")"] and any(map(is_aggregate, select.walk())):
         return rewrite((select.clauses["GROUP"], ""), at=keys[0])
-    if keys[0].kind != "all" or "OVER" not in select.clauses["SELECT"].words:
+    # The window of a QUALIFY moves into the select list.
+    listed = [select.clauses[word] for word in ("SELECT", "QUALIFY") if word in select.clauses]
+    if keys[0].kind != "all" or not any("OVER" in clause.words for clause in listed):
         return None
     if not select.listed or any(map(star_of, select.items)):
         return review("GROUP BY ALL may take this list's window function for a key.", at=keys[0])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Outcome, manual, rewrite, rule
-from migrator.sql.rules.arrays.comprehension import reads_arrays
+from migrator.sql.rules.arrays.row_source import reads_arrays
 from migrator.sql.rules.queries.aliases import outer_columns
 from migrator.sql.rules.queries.wording import (
     between,
@@ -81,7 +81,9 @@ def subquery_in_join(select: Select) -> Iterator[Outcome]:
         if not tests:
             continue
         outcome = None
-        if select.placed and not source.array and not in_block(source.on, source.whole):
+        if in_block(source.on, source.span):
+            outcome = _filter_table_in_block(source, tests)
+        elif select.placed and not source.array:
             outcome = _filter_table(source, tests) or _join_values(source, tests)
             if not outcome and not has_filtered:
                 outcome, has_filtered = _filter_result(source, tests), True
@@ -94,8 +96,8 @@ def _remaining(source: Source, tests: list[Node]) -> str:
     return " and ".join(others) or "true"
 
 
-def _filter_table(source: Source, tests: list[Node]) -> Outcome | None:
-    """Apply tests that read only one table to that table, before the join."""
+def _table_read(source: Source, tests: list[Node]) -> Source | None:
+    """Give the one table that tests read, if they can be applied to it before the join."""
     columns = [column for test in tests for column in columns_in(test)]
     columns += [c for test in tests for inner in _subqueries(test) for c in outer_columns(inner)]
     names = {column.parts[0].lower() if column.parts[1:] else None for column in columns}
@@ -105,12 +107,48 @@ def _filter_table(source: Source, tests: list[Node]) -> Outcome | None:
     read = joined[0] if is_inner and names == {joined[0].name} else source
     if source.join not in ("INNER", "LEFT") or not source.on or not names <= {read.name}:
         return None
-    if not read.name or read.array or in_block(read.span, read.span.to(source.on)):
+    is_whole = not in_block(read.span, read.span.to(source.span))
+    return read if read.name and not read.array and is_whole else None
+
+
+def _filtered(table: Source, condition: str) -> str:
+    return f"(select * from {table.span} where {condition}) as {table.alias or quoted(table.name)}"
+
+
+def _filter_table(source: Source, tests: list[Node]) -> Outcome | None:
+    table, on = _table_read(source, tests), source.on
+    if not table or not on:
         return None
-    table, name = read.span, read.alias or quoted(read.name)
-    filtered = f"(select * from {table} where {' and '.join(map(str, tests))}) as {name}"
-    text = f"{filtered}{between(table, source.on)}{_remaining(source, tests)}"
-    return rewrite((table.to(source.on), text), at=tests[0])
+    filtered = _filtered(table, " and ".join(map(str, tests)))
+    text = f"{filtered}{between(table.span, on)}{_remaining(source, tests)}"
+    return rewrite((table.span.to(on), text), at=tests[0])
+
+
+def _filter_table_in_block(source: Source, tests: list[Node]) -> Outcome | None:
+    """Move a whole `{% if %} AND ... {% endif %}` from the end of a condition to its table."""
+    query, on = source.query, source.on
+    assert on
+    for block in query.variant.blocks:
+        moved = Gap(query, block.start, block.end)
+        is_tail = (
+            moved.words[:1] == ["AND"] and moved.first <= tests[0].first <= moved.last == on.last
+        )
+        if (
+            not is_tail
+            or len(block.branches) > 1
+            or any(t.kind == "block" for t in moved.tags[1:-1])
+        ):
+            continue
+        if table := _table_read(source, [test for test in conjuncts(on) if moved.holds(test)]):
+            kept = query.source[table.span.end : block.start]
+            # A comment on the last line kept must not swallow what follows the block.
+            is_open = any(query.tokens.comments(query.tokens.ends[moved.first - 1], block.start))
+            rest = Gap(
+                query, table.span.end, table.span.end + len(kept if is_open else kept.rstrip())
+            )
+            text = f"{_filtered(table, f'true {moved}')}{rest}"
+            return rewrite((Gap(query, table.span.start, block.end), text), at=tests[0])
+    return None
 
 
 def _join_values(source: Source, tests: list[Node]) -> Outcome | None:

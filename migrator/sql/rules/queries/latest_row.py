@@ -4,9 +4,8 @@ from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, Change, rewrite, rule
 from migrator.sql.rules.queries.collecting import gathered, order_by
 from migrator.sql.rules.queries.elements import first_of
-from migrator.sql.rules.queries.wording import in_block, readers_of, space_before
+from migrator.sql.rules.queries.wording import in_block, readers_of, space_before, up_to
 from migrator.sql.selects import Select, Source, branches
-from migrator.sql.spans import Gap
 
 _CLAUSES = frozenset({"SELECT", "FROM", "WHERE", "GROUP"})
 
@@ -80,8 +79,8 @@ def latest_row(select: Select) -> Answer:
     group, word_from = select.clauses["GROUP"], select.clauses["FROM"]
     keys, number = query.span(group.first + 2, group.last), query.fresh("row_num")
     window = f"row_number() over (partition by {keys}{order_by(call) or ' order by 1'})"
-    line, rows = space_before(word_from), Gap(query, word_from.start, group.start)
-    inner = f"{line}select *, {window} as {number}{line}{rows}"
+    line, rows = space_before(word_from), up_to(word_from.start, group)
+    inner = f"{line if line != ' ' else ''}select *, {window} as {number}{line}{rows}"
     changes: list[Change] = [f"select * except ({number}) from ({inner}) where {number} = 1"]
     name = query.span(item.last)
     for source in readers:

@@ -15,6 +15,7 @@ from migrator.template.variants import HOLE
 _PART = re.compile(r"[^.:`\s](?:[^.:`]*[^.:`\s])?")
 _NOT_IN_NAME = re.compile(r"[- ]")
 _METADATA = re.compile(r"INFORMATION_SCHEMA\b|__(TABLES|TABLES_SUMMARY|PARTITIONS_SUMMARY)__")
+_OWN_NAME = re.compile(r"\b(this|target|ref|source)\b|schema|dataset")
 _TAG = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})", re.DOTALL)
 
 
@@ -60,7 +61,23 @@ def respelled(name: Span, is_schema: bool = False) -> Outcome:
             advice="Create that workspace, or name another under `workspaces` in bq2lh.yml.",
             at=name,
         )
+    elif _may_name_project(name, parts):
+        message = (
+            "If this tag renders a project or a hyphen, the Lakehouse will not find the table."
+        )
+        advice = "Make it render [workspace.]schema.table, or use ref() or source()."
+        outcome = review(message, change, advice=advice, at=name)
     return outcome._replace(spent=tuple(name.tags))
+
+
+def _may_name_project(name: Span, parts: list[Part]) -> bool:
+    """Say whether the tag that begins a short name may bring a project along."""
+    if len(parts) > 2 or parts[0].masked.strip(HOLE):
+        return False
+    tag = name.tags[0]
+    if renderings := name.query.world.renderings(tag):
+        return any("-" in text for text in renderings)
+    return not _OWN_NAME.search(tag.code)
 
 
 def _is_array_path(table: Node) -> bool:

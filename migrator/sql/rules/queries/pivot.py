@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 
+from migrator.changes.findings import REVIEW
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, Change, manual, rule
 from migrator.sql.rules.queries.aggregates import average_of_group, correlation_of_group
 from migrator.sql.rules.queries.collecting import array_of_group, string_of_group
 from migrator.sql.rules.queries.elements import any_of_group
-from migrator.sql.rules.queries.reshaping import Reshape, joined_as_loop
+from migrator.sql.rules.queries.reshaping import STEP, Reshape, joined_as_loop
 from migrator.sql.rules.queries.wording import (
     as_written,
     columns_in,
@@ -26,6 +27,7 @@ _SPELLERS: dict[str, Callable[[Call, str], str | None]] = {
     "CORR": correlation_of_group,
     "STRING_AGG": string_of_group,
 }
+MOST_NAMED = 6  # A star reads better than more names than this.
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -49,41 +51,61 @@ PIVOT (MAX(qty) FOR day IN (DATE '2024-01-02', '2024-01-03'))""",
 def pivot(call: Call) -> Answer:
     shape = Reshape(call)
 
+    written = [
+        _looped(shape, e) if shape.is_listed_by_tag(e) else _columns(shape, e)
+        for e in shape.entries
+    ]
+    if not all(written):
+        return manual(
+            "The name that BigQuery gives a column of this PIVOT is not clear from its value.",
+            "Give each value an alias; write a list that one tag renders as a for loop.",
+        )
     changes: list[Change] = []
-    for entry in shape.entries:
-        columns = _looped(shape, entry) if shape.is_listed_by_tag(entry) else _columns(shape, entry)
-        if columns is None:
-            return manual(
-                "The name that BigQuery gives a column of this PIVOT is not clear from its value.",
-                "Give each value an alias; write a list that one tag renders as a for loop.",
-            )
-        changes.append((as_written(entry), columns))
-    used = [shape.column_of(c) for node in (shape.key, *shape.values) for c in columns_in(node)]
-    used = list(dict.fromkeys(used))
-    known = shape.other_columns(used)
-    if known is None:
-        kept, group = f"* except ({', '.join(used)}),", "group by all"
+    if shape.inside.tags or any(call.query.tokens.comments(shape.inside.start, shape.inside.end)):
+        listing = shape.listing()
+        for entry, columns in zip(shape.entries, written, strict=True):
+            changes.append((as_written(entry), f",{space_before(entry)}".join(columns)))
     else:
-        kept, group = "".join(f"{name}, " for name in known), f"group by {', '.join(known)}"
-    lines = [f"select {kept}".rstrip() + shape.listing(), f"from {shape.input}"]
-    return shape.outcome(lines + [group] * (known != []), changes)
+        line = f"\n{shape.margin}{STEP * 2}" if shape.is_tall else " "
+        listing = ",".join(line + column for columns in written for column in columns)
+    kept, group = _rest(shape)
+    outcome = shape.outcome([f"select{kept}{listing}", f"from {shape.input}", *group], changes)
+    if _tags_read(shape):
+        message = "Each Jinja tag that this PIVOT reads is taken for the name of one column."
+        return outcome._replace(level=REVIEW, message=message)
+    return outcome
 
 
-def _columns(shape: Reshape, entry: Node) -> str | None:
+def _tags_read(shape: Reshape) -> list[Node]:
+    return [n for node in (shape.key, *shape.values) for n in node.walk() if n.kind == "tag"]
+
+
+def _rest(shape: Reshape) -> tuple[str, list[str]]:
+    """Give the select items and any GROUP BY for the columns that a PIVOT does not read."""
+    read = (column for node in (shape.key, *shape.values) for column in columns_in(node))
+    used = list(dict.fromkeys([*map(shape.column_of, read), *(t.text for t in _tags_read(shape))]))
+    others = shape.other_columns(used)
+    if others is None or len(others) > MOST_NAMED:
+        return f" * except ({', '.join(used)}),", ["group by all"]
+    return "".join(f" {name}," for name in others), [f"group by {', '.join(others)}"] * bool(others)
+
+
+def _columns(shape: Reshape, entry: Node) -> list[str]:
+    """Spell the columns for one value; none if their names are not known."""
     value = entry.left if entry.kind == "alias" else entry
     test = f"{shape.key} is null" if value.kind == "null" else f"{shape.key} = {value}"
     names = [_column_name(aggregate, entry, shape.key) for aggregate in shape.values]
-    pairs = zip(shape.values, names, strict=True)
-    columns = (f"{_filtered(aggregate.bare, test)} as {name}" for aggregate, name in pairs)
-    return f",{space_before(entry)}".join(columns) if all(names) else None
+    pairs = zip(shape.values, names, strict=True) if all(names) else ()
+    return [f"{_filtered(aggregate.bare, test)} as {name}" for aggregate, name in pairs]
 
 
-def _looped(shape: Reshape, entry: Node) -> str | None:
+def _looped(shape: Reshape, entry: Node) -> list[str]:
     def columns(text: str) -> str:
         test = f"{shape.key} = '{text}'"
         return ", ".join(f"{_filtered(a.bare, test)} as `{_prefix(a)}{text}`" for a in shape.values)
 
-    return joined_as_loop(entry, columns) if entry.kind == "string" else None
+    loop = joined_as_loop(entry, columns) if entry.kind == "string" else None
+    return [loop] if loop else []
 
 
 def _prefix(aggregate: Node) -> str:

@@ -13,6 +13,7 @@ from migrator.sql.rules.queries.wording import (
     own_nodes,
     quoted,
     space_before,
+    up_to,
 )
 from migrator.sql.selects import Select, star_of
 from migrator.sql.signatures import VOLATILE
@@ -94,7 +95,7 @@ def _jinja_ends_list(select: Select) -> bool:
     if last is None or not last.placed:
         return True
     rest = Gap(select.query, select.query.span(last.last).start, word_from.start)
-    return last.kind == "tag" or in_block(rest, select) or rest.last > last.last + 1
+    return last.kind == "tag" or in_block(rest, select) or rest.words[1:] not in ([], [","])
 
 
 class _Subquery:
@@ -118,13 +119,15 @@ class _Subquery:
         head = self.query.span(select.first, select.first + len(select.modifiers))
         line = f"\n{margin(word)}" if "\n" in select.text else ""
         opening = f"{head} * except ({', '.join(self.hidden)}) from ({line}{word}"
-        moved = f"{named}{space_before(named)}" if named and named.first > clause.first else ""
+        is_late = named is not None and named.first > clause.first
+        space = space_before(clause)
+        moved = (f" {named}" if space == " " else f"{named}{space}") if is_late else ""
         closing = f"{moved}) where {test}"
         end = named.end if named and moved else self.condition.end
         lead = space_before(select.items[-1]) if select.items and select.items[-1].placed else " "
         columns = ",".join(f"{lead}{value} as {name}" for name, value in self.hidden.items())
         if _jinja_ends_list(select):
-            body = f"{opening}{columns},{between(head, clause)}"
+            body = f"{opening}{columns},{up_to(head.end, clause)}"
         else:
             last = self.query.span(word_from.first - 1)
             comma = last.words == [","]
@@ -135,7 +138,7 @@ class _Subquery:
             if comment and "\n" not in lead:
                 columns = f"\n{columns}"
             items = Gap(self.query, head.end, last.end)
-            rest = Gap(self.query, cut, clause.start)
+            rest = up_to(cut, clause)
             body = f"{opening}{items}{',' * (not comma)}{comment}{columns}{',' * comma}{rest}"
         return [(Gap(self.query, word.start, end), body + closing), *self.inner]
 

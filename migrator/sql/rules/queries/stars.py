@@ -92,7 +92,8 @@ def _except_list(star: Call) -> list[Span]:
 
 def _appended(star: Call, select: Select, prefix: str) -> Answer:
     """Take the replaced columns out of the star, and put their new values after it."""
-    values, line = replacements(star), space_before(star)
+    values = replacements(star)
+    line = space_before(values[0])
     if any(value.kind != "alias" for value in values):
         return manual("A Jinja tag writes this REPLACE list, and the Lakehouse has no `* REPLACE`.")
     names = [star.query.span(value.last).text for value in values]

@@ -54,7 +54,7 @@ def table_sample(select: Select) -> Iterator[Outcome]:
 def time_travel(call: Call) -> Answer:
     sources = call.select.sources if call.select else []
     alias = next((_alias_words(s) for s in sources if s.span.last == call.first - 1), None)
-    text = f"timestamp as of {call.args[0]}"
+    text = f"timestamp {call.query.span(call.first + 2, call.last)}"
     return review(
         "The Lakehouse keeps one day of history by default, and none from before the migration.",
         (alias.to(call), f"{text} {alias}") if alias else (call.to(call), text),

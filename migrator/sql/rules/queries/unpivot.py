@@ -29,10 +29,11 @@ def unpivot(call: Call) -> Answer:
         if row is None:
             return manual("One Jinja tag may give several of this UNPIVOT's columns.")
         changes.append((as_written(entry), row))
-    outputs = [quoted(node.name) for node in (*_columns(shape.values[0]), shape.key)]
+    made = (*_columns(shape.values[0]), shape.key)
+    outputs = [str(as_written(node)) for node in made]
     inputs = {column.name.lower() for entry in shape.entries for column in _columns(entry)}
     # An output may take the name of an input, which is still in scope beside the lateral view.
-    clashes = any(name.strip("`").lower() in inputs for name in outputs)
+    clashes = any(node.name.lower() in inputs for node in made if node.name)
     names = (
         [call.query.fresh(f"unpivoted_{n}") for n in range(len(outputs))] if clashes else outputs
     )

@@ -83,7 +83,13 @@ def window_definition(window: Node) -> Answer:
     unordered = numbers and not has_order and (tokens.words[at] == "(" or bool(parts))
     if not unordered and not (inherits and tokens.words[at + 1] in _definitions(select)):
         return None
-    clauses = [*map(str, parts), *["order by 1"] * unordered]
+    # Any order will do, and a partition key is the surest constant.
+    key = (
+        words[2]
+        if len(words) > 2 and words[3:4] in ([], [","]) and words[2].isidentifier()
+        else "1"
+    )
+    clauses = [*map(str, parts), *[f"order by {key.lower()}"] * unordered]
     return rewrite((Span(window.query, at, window.last), f"({' '.join(clauses)})"))
 
 

@@ -58,6 +58,12 @@ def between(before: Span, after: Span) -> Gap:
     return Gap(before.query, before.end, after.start)
 
 
+def up_to(start: int, span: Span) -> Gap:
+    """Give the source from an offset to a span, less a space that would end up before `)`."""
+    is_spaced = space_before(span) == " " and span.query.source[span.start - 1] == " "
+    return Gap(span.query, start, span.start - is_spaced)
+
+
 def in_block(span: Span, within: Span) -> bool:
     """Say whether a Jinja block that does not hold all of `within` touches a span."""
     return any(
