@@ -204,6 +204,7 @@ class _Composer:
         assert kept.node
         growth = self._growth(kept)
         long = growth and (kept.end - kept.start + growth) * copies > LONGEST_REPEAT
+        long = long and "SELECT" not in kept.node.words  # No page shows a subquery in a lambda.
         return bool(long) or not VOLATILE.isdisjoint(kept.node.words)
 
     def _count_repeats(self, rewrite: Rewrite, kept: list[Kept], own: int) -> None:

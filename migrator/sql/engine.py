@@ -17,7 +17,7 @@ from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, review, rewrite
 from migrator.sql.rulebook import Rulebook
 from migrator.sql.signatures import AGGREGATES
-from migrator.sql.spans import Gap, Name, Span
+from migrator.sql.spans import Gap, Inner, Name, Span
 from migrator.sql.tokens import is_hole
 from migrator.template.tags import Tag
 from migrator.template.variants import HOLE
@@ -162,9 +162,10 @@ class Engine:
             message = f"This needs a rewrite that could not be made, as {reason}. {rule.why}"
             advice = "Write out the Jinja here so that the SQL is whole, or rewrite it by hand."
             outcome, rewrites = manual(message, advice, outcome.at), []
-        names = [planned for planned in rewrites if isinstance(planned.target, Name)]
-        rewrites = [planned for planned in rewrites if not isinstance(planned.target, Name)]
-        for planned in rewrites:
+        names = [planned for planned in rewrites if isinstance(planned.target, Inner)]
+        replacing = [planned for planned in rewrites if not isinstance(planned.target, Name)]
+        rewrites = [planned for planned in rewrites if not isinstance(planned.target, Inner)]
+        for planned in replacing:
             moved = [*_moved_out(planned, rewrites)] if rewrites[1:] else []
             for index in self._replaced(planned, moved):
                 self.gone[index] = True

@@ -100,9 +100,12 @@ class Query:
     def type_of(self, node: Node) -> Type:
         return self._inference.type_of(node)
 
-    def columns(self, word: str) -> Iterator[Node]:
-        """Give the column references in which an upper-case word stands."""
-        return map(self.node, self._column_trees.get(word, ()))
+    def columns(self, word: str, bare: bool = False) -> Iterator[Node]:
+        """Give the column references in which an upper-case word stands, alone if `bare`."""
+        trees = self._column_trees.get(word, [])
+        if bare:
+            trees = [tree for tree in trees if tree.this.meta["start"] == tree.this.meta["end"]]
+        return map(self.node, trees)
 
     @lazy
     def trees(self) -> list[exp.Expr]:

@@ -76,8 +76,12 @@ class Gap(Span):
         self.end = end
 
 
-class Name(Span):
-    """A name to respell. Whatever else rules make of the same tokens goes around it."""
+class Inner(Span):
+    """Tokens to replace so that whatever other rules put around them still goes around."""
+
+
+class Name(Inner):
+    """A name to respell, which other rules still see."""
 
 
 def first_token(tree: exp.Expr, tokens: Tokens) -> int:

@@ -10,6 +10,7 @@ from migrator.sql.rules.arrays.names import (
     ELEMENT,
     FIELD,
     Use,
+    element_name,
     is_scalar,
     local_name,
 )
@@ -25,7 +26,7 @@ from migrator.sql.rules.arrays.rows import (
     with_blocks,
 )
 from migrator.sql.rules.arrays.select_lists import list_span, row_struct
-from migrator.sql.rules.arrays.shapes import is_never_null, is_same
+from migrator.sql.rules.arrays.shapes import inner, is_never_null, is_same
 from migrator.sql.selects import Select, star_of
 from migrator.sql.spans import Name
 
@@ -136,7 +137,7 @@ class Comprehension(RowSource):
         for node in (n for reader in readers if not is_same(reader, key) for n in reader.walk()):
             if is_same(node, key) and not any(call.holds(node) for call in self.aggregates):
                 self._forget(node)
-                self.lambdas.changes.append((node, name))
+                self.lambdas.changes.append((inner(node), name))
         self._reduce(lambda total: self.rows(total).where(f"{key} <=> {name}"))
         groups = Rows(f"array_distinct({self.rows(self.total).values(self.text(key))})", name)
         return groups.where(f"{self._meaning(having)}") if having else groups
@@ -148,7 +149,7 @@ class Comprehension(RowSource):
 
     def _reduce(self, rows: Callable[[bool], Rows]) -> None:
         for call in self.aggregates:
-            self.lambdas.changes.append((call, Reduction(call, self, rows).text()))
+            self.lambdas.changes.append((inner(call), Reduction(call, self, rows).operand()))
 
     @property
     def is_one_row(self) -> bool:
@@ -175,7 +176,11 @@ class Comprehension(RowSource):
         return value, with_blocks(value) if is_as_written else text
 
     def _star_prefix(self, star: Call) -> str:
-        if self.is_packed or self.first.offset or len(star.head.words) > 3:
+        path = [word.strip("`").lower() for word in star.head.words[:-2:2]]
+        source = next((s for s in self.select.sources if [s.name] == path[:1]), None)
+        if source and len(path) == 1:
+            return f"{self.name}." * self.is_packed + f"{element_name(source)}."
+        if path or self.is_packed or self.first.offset:
             raise NoLambdaError
         return f"{self.name}."
 

@@ -20,7 +20,7 @@ from migrator.sql.rules.arrays.names import (
     uses_in,
 )
 from migrator.sql.rules.arrays.select_lists import identifier
-from migrator.sql.rules.arrays.shapes import is_scalar_subquery
+from migrator.sql.rules.arrays.shapes import inner, is_scalar_subquery
 from migrator.sql.scope import element_type
 from migrator.sql.selects import Source, star_of
 from migrator.sql.spans import Gap, Span
@@ -245,7 +245,7 @@ class Elements:
         query, items = self.source.query, []
         for number, node in enumerate(self.subqueries, 1):
             name = query.fresh(f"bound{number}")
-            self._changes.append((node, name))
+            self._changes.append((inner(node), name))
             items.append(f"({Gap(query, node.start + 1, node.end - 1)}) as {name}")
         return f" from (select {', '.join(items)}) as {query.fresh('bounds')}" if items else ""
 

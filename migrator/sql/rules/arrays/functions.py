@@ -38,7 +38,7 @@ def array_subscript(call: Node) -> Answer:
     examples=["SELECT s[OFFSET(0)] AS a, s[ORDINAL(2)] AS b FROM (SELECT STRUCT(1 AS x, 'y') s)"],
 )
 def struct_subscript(node: Node) -> Answer:
-    if "STRUCT" not in node.query.tokens.words and node.left.bare.kind != "tuple":
+    if "STRUCT" not in node.query.tokens.vocabulary and node.left.bare.kind != "tuple":
         return None
     type_, call = node.left.type, node.right.call(*_POSITIONS)
     position = (call.args[0] if call else node.right).integer

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from sqlglot import exp
+
 from migrator.lazy import lazy
 from migrator.sql.nodes import Call
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, review, rewrite, rule
@@ -54,11 +56,20 @@ _OTHER = "(SELECT 1 AS k UNION ALL SELECT 5) AS u"
     ],
 )
 def unnest_join(select: Select) -> Iterator[Outcome]:
-    if "UNNEST" not in select.query.tokens.words and not select.tree.args.get("joins"):
+    if not _may_flatten(select):
         return
     arrays = [source for source in select.sources if source.array and source.node.placed]
     if arrays:
         yield from _From(select, arrays).outcomes()
+
+
+def _may_flatten(select: Select) -> bool:
+    """Look cheaply for the word UNNEST, or for a dotted name that may be a path to an array."""
+    if "UNNEST" in select.query.tokens.vocabulary:
+        return True
+    joins = select.tree.args.get("joins") or ()
+    names = (join.this.this for join in joins if isinstance(join.this, exp.Table))
+    return any(name.meta.get("end") != name.meta.get("start") for name in names)
 
 
 @rule(
@@ -165,6 +176,8 @@ class _From:
         if any(not s.array or _keeps_using(s) or s.join in ("RIGHT", "FULL") for s in later):
             return False
         tokens = self.select.query.tokens
+        if tokens.words[self._last_token + 1] == ")" and self._last_token < self.select.last:
+            return False  # A join in parentheses.
         rest = self.select.query.source[source.whole.end : tokens.starts[self._last_token + 1]]
         return not ("{%" in rest and _JOIN.search(re.sub(r"--.*", "", rest)))
 

@@ -1,5 +1,7 @@
 """IN with an array or with tuples, and comparisons of structs."""
 
+from sqlglot import exp
+
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, review, rewrite, rule
 from migrator.sql.rules.arrays.literals import field_names, field_value
@@ -146,11 +148,13 @@ def without_modifier(select: Select) -> Change:
     ],
 )
 def struct_comparison(node: Node) -> Answer:
+    has_structs = "STRUCT" in node.query.tokens.vocabulary
+    if not has_structs and not any(type(side) is exp.Tuple for side in node.tree.args.values()):
+        return None
     left, right = node.operands
-    if not _is_built(left) and not _is_built(right):
-        are_names = left.kind == right.kind == "column"
-        if not (are_names and "STRUCT" in node.query.tokens.words and left.type.fields):
-            return None
+    are_structs = has_structs and left.kind == right.kind == "column" and left.type.fields
+    if not (are_structs or _is_built(left) or _is_built(right)):
+        return None
     these, those = _fields(left), _fields(right)
     if not these or not those:
         unknown = right if these else left

@@ -8,9 +8,13 @@ from migrator.sql.rules.arrays.names import local_name
 from migrator.sql.rules.arrays.rows import NoLambdaError, Rows, limited
 from migrator.sql.rules.arrays.shapes import EMPTY
 from migrator.sql.rules.arrays.sums import total
+from migrator.sql.uses import COMPARISONS
 
 if TYPE_CHECKING:
     from migrator.sql.rules.arrays.comprehension import Comprehension
+
+_COUNTS = ("COUNT", "COUNTIF", "APPROX_COUNT_DISTINCT")
+_WITH_OPERATOR = ("LOGICAL_AND", "LOGICAL_OR", "AVG")
 
 
 class Reduction:
@@ -22,7 +26,18 @@ class Reduction:
         self.rows = rows
         self.variable = local_name(owner.first, "val")
 
-    def text(self) -> str:
+    def operand(self) -> str:
+        """Write it to stand where the call stood, whatever operator is beside that."""
+        call, text = self.call, self._text()
+        parent = call.parent
+        if parent and parent.kind == "select" and (subquery := parent.parent):
+            parent = subquery.parent
+        if call.function in _COUNTS and not (parent and parent.kind in COMPARISONS):
+            return f"bigint({text})"  # size is 32-bit.
+        is_bare = call.parent and call.parent.kind in ("select", "alias", "call", "parentheses")
+        return f"({text})" if call.function in _WITH_OPERATOR and not is_bare else text
+
+    def _text(self) -> str:
         call = self.call
         if not call.args or (call.having and call.function != "ANY_VALUE"):
             raise NoLambdaError

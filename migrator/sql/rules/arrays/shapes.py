@@ -6,6 +6,7 @@ from migrator.sql.inference import case_results
 from migrator.sql.nodes import Call, Node
 from migrator.sql.scope import PARAMETERS
 from migrator.sql.selects import Select, Source, branches, star_of
+from migrator.sql.spans import Inner
 from migrator.sql.tokens import is_string
 from migrator.sql.types import Type, common
 
@@ -115,6 +116,10 @@ def is_filter(node: Node) -> bool:
     top = node.query.node(tree)
     call = top.parent.call("IF", "COUNTIF") if top.parent else None
     return bool(call and call.args[0] is top)
+
+
+def inner(node: Node) -> Inner:
+    return Inner(node.query, node.first, node.last)
 
 
 def is_same(this: Node, that: Node) -> bool:

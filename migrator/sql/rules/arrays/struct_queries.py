@@ -14,13 +14,13 @@ from migrator.sql.rules.queries.latest_row import reads_latest_row
 from migrator.sql.selects import Select, Source, star_of
 
 _PEOPLE = "(SELECT 1 AS id, STRUCT('a' AS name, 30 AS age, STRUCT('x' AS city) AS home) AS p)"
-_NOT_BEFORE_VALUE = frozenset({".", "AS", "FROM", "JOIN"})
 _NEEDS_COLUMNS = "Give the columns in YAML or with --catalog, or list them by hand."
 
 
 @rule(
     "select-as-struct",
     on="select",
+    needs="STRUCT VALUE",
     why="The Lakehouse has no SELECT AS STRUCT or AS VALUE. A table of structs is a table of "
     "their fields, and a single one is a named_struct.",
     advice="Select named_struct('name', value, ...), or list the fields as columns.",
@@ -36,9 +36,6 @@ _NEEDS_COLUMNS = "Give the columns in YAML or with --catalog, or list them by ha
     ],
 )
 def select_as_struct(select: Select) -> Answer:
-    words = select.query.tokens.words
-    if not select.placed or "AS" not in words[select.first + 1 : select.first + 3]:
-        return None
     if not {"STRUCT", "VALUE"} & set(select.modifiers) or not select.items:
         return None
     top = whole_query(select)
@@ -122,9 +119,9 @@ def _value_table(select: Select, top: Node) -> Outcome:
     ],
 )
 def struct_star(select: Select) -> Iterator[Outcome]:
-    words = select.query.tokens.words
-    for item in select.items if "*" in words else ():
-        if not item.placed or words[item.last] not in ("*", ")") or not (star := star_of(item)):
+    for item in select.stars:
+        star = star_of(item)
+        if star is None or not item.placed or item.words[0] == "*":
             continue
         if item.kind != "field" and not _is_struct_path(star, select):
             continue
@@ -198,20 +195,9 @@ def table_as_value(select: Select) -> Iterator[Outcome]:
 
 def _bare_uses(source: Source) -> Iterator[Node]:
     """Give the places where a table's name is a value."""
-    select, name = source.select, source.name.upper()
-    words = select.query.tokens.words
-    index, own = select.first - 1, source.alias or source.node
-    for _ in range(words[select.first : select.last + 1].count(name) if name else 0):
-        index = words.index(name, index + 1)
-        if (
-            words[index + 1] in (".", "(")
-            or words[index - 1] in _NOT_BEFORE_VALUE
-            or index == own.last
-        ):
-            continue
-        for node in select.query.columns(name):
-            if node.first == index and _table_named(node) is source:
-                yield node
+    for node in source.query.columns(source.name.upper(), bare=True):
+        if source.select.holds(node) and _table_named(node) is source:
+            yield node
 
 
 def _table_named(node: Node) -> Source | None:
