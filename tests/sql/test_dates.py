@@ -49,11 +49,3 @@ def test_parses_the_iso_shorthand(standin):
     """The local ZetaSQL build cannot parse %F, so no example can cover it."""
     sql, _ = convert("select cast(parse_date('%F', '2024-2-29') as string) as d")
     assert [list(row) for row in standin.run(sql).rows] == [["2024-02-29"]]
-
-
-def test_group_key_is_written_alike_everywhere():
-    key = "coalesce(trunc(date(a), 'MONTH'), a)"
-    converts(
-        "select date(date_trunc(a, month)) as r from t group by date_trunc(a, month)",
-        f"select date({key}) as r from t group by {key}",
-    )

@@ -73,7 +73,8 @@ def _operand(node: Node, kind: str) -> str:
         "FROM (SELECT DATE '2024-01-31' AS d, 3 AS n UNION ALL SELECT NULL, NULL)",
         "SELECT TIMESTAMP_SUB(TIMESTAMP '2024-03-01 00:00:00', INTERVAL 1 MILLISECOND) AS a, "
         "DATETIME_ADD(DATETIME '2024-01-31 23:00:00', INTERVAL 90 MINUTE) AS b, "
-        "CAST(TIME_ADD(TIME '23:30:00', INTERVAL 45 MINUTE) AS STRING) AS c",
+        "CAST(TIME_ADD(TIME '23:30:00', INTERVAL 45 MINUTE) AS STRING) AS c, "
+        "SAFE.DATE_ADD(DATE '9999-12-31', INTERVAL 1 DAY) AS d",
     ],
 )
 def date_add(call: Call) -> Answer:
@@ -83,6 +84,8 @@ def date_add(call: Call) -> Answer:
     if kind == "TIME":
         return time_of(f"{on_epoch(f'{value}')} {change}")
     plain = f"{_operand(value, kind)} {change}"
+    if call.safe:
+        plain = f"if(year({plain}) between 1 and 9999, {plain}, null)"
     if kind == "DATE" or not _needs_datetime(call, interval):
         return plain
     kinds = kinds_of(value)

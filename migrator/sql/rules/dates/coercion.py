@@ -54,12 +54,14 @@ def use_of(literal: Node) -> Use | None:
         node, parent = parent, parent.parent
     if parent is None:
         return None
+    if parent.kind == "tuple" and parent.parent and parent.parent.kind == "IN":
+        return _beside([parent.parent.left], compared=True)
+    if parent.kind == "tuple" or parent.call("STRUCT"):
+        return _as_field(node, parent)
     if isinstance(parent, Call):
         return _as_argument(node, parent)
     if isinstance(parent, Select):
         return _in_union(node, parent)
-    if parent.kind == "tuple" and parent.parent and parent.parent.kind == "IN":
-        return _beside([parent.parent.left], compared=True)
     if parent.kind in COMPARISONS or parent.kind == "IS":
         return _beside(parent.operands, compared=True)
     if parent.kind == "case":
@@ -73,6 +75,15 @@ def use_of(literal: Node) -> Use | None:
 
 def _own_kind(literal: Node) -> str:
     return "TIMESTAMP" if ":" in (literal.string or "") else "DATE"
+
+
+def _as_field(node: Node, struct: Node) -> Use | None:
+    is_typed = isinstance(struct, Call) and struct.type_name is not None
+    use = Use(struct.type) if is_typed else use_of(struct)
+    fields = use.type.fields if use else None
+    if not fields or len(fields) != len(struct.operands):
+        return None
+    return Use(fields[struct.operands.index(node)][1])
 
 
 def _as_argument(node: Node, call: Call) -> Use | None:
@@ -152,7 +163,7 @@ def kinds_of(node: Node) -> Kinds:
 def comparable(node: Node) -> Kinds:
     """BigQuery compares a TIMESTAMP only with another, so the other side may settle the type."""
     parent = node.parent
-    if parent is None or parent.kind not in COMPARISONS or is_group_key(node):
+    if parent is None or parent.kind not in COMPARISONS:
         return TEMPORAL
     for other in parent.operands:
         kinds = other.type.kinds
@@ -161,12 +172,6 @@ def comparable(node: Node) -> Kinds:
         if other is not node and kinds and kinds <= ZONE_FREE:
             return ZONE_FREE
     return TEMPORAL
-
-
-def is_group_key(node: Node) -> bool:
-    """Say whether GROUP BY repeats an expression, which must then be written alike everywhere."""
-    select = node.select if node.kind != "column" else None
-    return select is not None and any(key.bare.words == node.words for key in select.group)
 
 
 def shared_kinds(call: Call) -> Kinds:

@@ -72,6 +72,9 @@ def date_function(call: Call) -> Answer:
         return f"date({wall_clock(value, zone_of(rest))})"
     if day := truncated_day(value):
         return day
+    if call.safe and value.type.may("STRING"):
+        stamp = _checked_cast(value, "TIMESTAMP")
+        return f"date({in_zone(stamp, UTC, call.query)})"
     if value.type.kind == "STRING" and _may_name_zone(value):
         stamp = f"timestamp({value})" if call.query.utc else _text_as_timestamp(value)
         return f"date({in_zone(stamp, UTC, call.query)})"
@@ -115,6 +118,8 @@ def datetime_function(call: Call) -> Answer:
     if rest and rest[0].type.may("TIME") and value.type.may("DATE"):
         in_its_zone = zone_free(wall_clock(value, zone_of(rest)))
         return f"if(typeof({value}) = 'date', {_at_time(value, rest[0])}, {in_its_zone})"
+    if call.safe and not rest and value.type.may("STRING"):
+        return _checked_cast(value, "DATETIME")
     if value.kind == "string" and not rest:
         return typed(value, "DATETIME")
     return zone_free(wall_clock(value, zone_of(rest)))
@@ -149,9 +154,12 @@ def _joined(fields: list[Node], form: str) -> str:
 )
 def timestamp_function(call: Call) -> Answer:
     value, *zone = call.args
-    if zone:
-        return instant(f"timestamp({value})", zone_of(zone), call.query)
-    return _to_timestamp(value) or SAME
+    if not zone:
+        return _own_cast(value, "TIMESTAMP", call.safe) or SAME
+    wall = f"timestamp({value})"
+    if call.safe and value.type.may("STRING"):
+        wall = f"timestamp({_checked_cast(value, 'DATETIME')})"
+    return instant(wall, zone_of(zone), call.query)
 
 
 def _to_timestamp(value: Node) -> str | None:
@@ -208,7 +216,8 @@ def _to_time(value: Node) -> str:
         "CAST('2024-02-29 10:00:00 Asia/Tokyo' AS TIMESTAMP) AS e, CAST(NULL AS DATETIME) AS f "
         "FROM (SELECT TIMESTAMP '2023-12-31 20:00:00' AS ts)",
         "SELECT SAFE_CAST(s AS DATE) AS a, SAFE_CAST(s AS DATETIME) AS b, "
-        "SAFE_CAST(s AS TIMESTAMP) AS c, CAST(SAFE_CAST(s AS TIME) AS STRING) AS d "
+        "SAFE_CAST(s AS TIMESTAMP) AS c, CAST(SAFE_CAST(s AS TIME) AS STRING) AS d, "
+        "SAFE.DATE(s) AS e, SAFE.DATETIME(s) AS f, SAFE.TIMESTAMP(s) AS g "
         "FROM UNNEST(['2024-1-5', '2024-02-30', '2024', '2024-01', ' 2024-01-05', '9:5:0', '', "
         "'2024-01-05 10:00', '2024-01-05T10:00:00.5', '2024-01-05 10:00:00 UTC', '10:00']) AS s",
     ],

@@ -85,6 +85,7 @@ def typed_literal(call: Call) -> Answer:
         "SELECT ts >= '2024-01-01' AS a, IFNULL(ts, '2024-01-01 10:00:00') AS b, "
         "ts IN ('2023-12-31 15:00:00 America/New_York') AS c, TIME(ts) > '9:00:00' AS d "
         "FROM (SELECT TIMESTAMP '2023-12-31 20:00:00' AS ts UNION ALL SELECT NULL)",
+        "SELECT * FROM UNNEST(ARRAY<STRUCT<d DATE, ts TIMESTAMP>>[('2024-02-01', '2024-02-01')])",
     ],
 )
 def text_as_date(node: Node) -> Answer:
