@@ -171,7 +171,10 @@ class _Composer:
         leads = target.kind in ("call", "case", "select") if isinstance(target, Node) else is_head
         if leads and word.isascii() and word[:1].isalpha():
             return tokens.spelling(target.first).isupper()
-        return self.query.shouts
+        # A name's own case says nothing, so go by the nearest keyword or function before it.
+        words = tokens.words
+        before = (i for i in range(target.first - 1, -1, -1) if _shows_case(words, i))
+        return tokens.spelling(next(before, tokens.count)).isupper()
 
     def _to_bind(self, rewrite: Rewrite) -> list[Kept]:
         in_lambda = "->" in "".join(rewrite.texts)
@@ -212,6 +215,12 @@ class _Composer:
             size = own + sum(k.end - k.start + self._growth(k) for k in kept)
             growth = max(1, size - (rewrite.end - rewrite.start))
             self.repeats.append((rewrite.start, rewrite.end, growth))
+
+
+def _shows_case(words: list[str], index: int) -> bool:
+    return words[index] in RESERVED or (
+        words[index + 1] == "(" and words[index].isascii() and words[index].isidentifier()
+    )
 
 
 def _is_value(node: Node) -> bool:

@@ -14,7 +14,7 @@ from migrator.sql.parse import parse
 from migrator.sql.scope import Scope
 from migrator.sql.selects import Select
 from migrator.sql.spans import Span
-from migrator.sql.tokens import RESERVED, Tokens
+from migrator.sql.tokens import Tokens
 from migrator.sql.types import ANY, Kinds, Type
 from migrator.sql.uses import allowed
 from migrator.template.blocks import plain
@@ -63,13 +63,6 @@ class Query:
     @property
     def utc(self) -> bool:
         return self.context.utc
-
-    @lazy
-    def shouts(self) -> bool:
-        """Whether its keywords are in upper case."""
-        words = self.tokens.words
-        keywords = (index for index, word in enumerate(words) if word in RESERVED)
-        return self.tokens.spelling(next(keywords, self.tokens.count)).isupper()
 
     def fresh(self, name: str) -> str:
         """Give a name for a lambda's variable or an alias that nothing in the source uses."""

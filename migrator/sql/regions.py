@@ -1,5 +1,6 @@
 """Parses every piece of SQL in a template at least once."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from migrator.sql.world import World
 from migrator.template.blocks import Template
 from migrator.template.tags import Tag
 from migrator.template.variants import MOST_VARIANTS, Variant, Variants
+
+_COLOUR = re.compile(r"\s*#[0-9a-fA-F]{3,8}\s*")  # Such a block is no SQL comment.
 
 
 class Region(NamedTuple):
@@ -24,7 +27,8 @@ def bodies(template: Template, world: World) -> Iterator[Variants]:
     waiting = [template.root]
     while waiting:
         variants = Variants(template, waiting.pop(), world.holds)
-        yield variants
+        if not _COLOUR.fullmatch(template.text, variants.region.start, variants.region.end):
+            yield variants
         waiting += [b.branches[0] for b in reversed(variants.apart) if not world.passes_over(b)]
 
 
