@@ -1,6 +1,6 @@
 converted:
 - before: select a from t qualify row_number() over (partition by a order by b) = 1
-  after: select * except (row_num) from (select a, row_number() over (partition by a order by b) as row_num from t) where row_num = 1
+  after: select * except (qualify_row) from (select a, row_number() over (partition by a order by b) as qualify_row from t) where qualify_row = 1
 - before: |-
     select
         a,
@@ -11,24 +11,24 @@ converted:
     {% endif %}
     qualify row_number() over (partition by a order by b desc) = 1
   after: |-
-    select * except (row_num) from (
+    select * except (qualify_row) from (
     select
         a,
         b,  -- last
-        row_number() over (partition by a order by b desc) as row_num
+        row_number() over (partition by a order by b desc) as qualify_row
     from {{ ref('t') }}
     {% if is_incremental() %}
     where a > 1
     {% endif %}
-    ) where row_num = 1
+    ) where qualify_row = 1
 - before: |-
     select distinct {% for c in cols %}{{ c }}{% if not loop.last %},{% endif %}{% endfor %} from t qualify rank() over (order by b) = 1
   after: |-
-    select distinct * except (window_value) from (select rank() over (order by b) as window_value, {% for c in cols %}{{ c }}{% if not loop.last %},{% endif %}{% endfor %} from t) where window_value = 1
+    select distinct * except (qualify_value) from (select rank() over (order by b) as qualify_value, {% for c in cols %}{{ c }}{% if not loop.last %},{% endif %}{% endfor %} from t) where qualify_value = 1
 - before: |-
     select a {{ more }} from t qualify rank() over (order by b) = 1
   after: |-
-    select * except (window_value) from (select rank() over (order by b) as window_value, a {{ more }} from t) where window_value = 1
+    select * except (qualify_value) from (select rank() over (order by b) as qualify_value, a {{ more }} from t) where qualify_value = 1
 - before: select a, row_number() over w as n from t qualify n = 1 window w as (order by b)
   after: select a, row_number() over w as n from t window w as (order by b) qualify n = 1
 - before: |-
@@ -82,7 +82,7 @@ converted:
 - before: |-
     select latest.* except (x), latest.y from (select id, array_agg(t order by ts desc limit 1)[offset(0)] as latest from {{ ref('a') }} t where z group by id)
   after: |-
-    select * except (x), latest.y from (select * except (row_num) from (select *, row_number() over (partition by id order by ts desc) as row_num from {{ ref('a') }} t where z) where row_num = 1) as latest
+    select * except (x), latest.y from (select * except (row_in_group) from (select *, row_number() over (partition by id order by ts desc) as row_in_group from {{ ref('a') }} t where z) where row_in_group = 1) as latest
 - before: select lower(a) as k, t.x, count(*) as n from t join u on t.i = u.i group by k, x having n > 1
   after: select lower(a) as k, t.x, count(*) as n from t join u on t.i = u.i group by 1, t.x having count(*) > 1
 - before: |-
@@ -142,7 +142,7 @@ converted:
 - before: select a from t, u join v using (a)
   after: select a from t cross join u join v using (a)
 - before: SELECT a, SUM(b) FROM t GROUP BY ALL QUALIFY RANK() OVER (ORDER BY SUM(b)) = 1
-  after: SELECT * EXCEPT (window_value) FROM (SELECT a, SUM(b), RANK() OVER (ORDER BY SUM(b)) AS window_value FROM t GROUP BY 1) WHERE window_value = 1
+  after: SELECT * EXCEPT (qualify_value) FROM (SELECT a, SUM(b), RANK() OVER (ORDER BY SUM(b)) AS qualify_value FROM t GROUP BY 1) WHERE qualify_value = 1
 - before: |-
     select a.i from a left join b on a.i = b.i {% if x %}and b.d in (select d from c){% endif %} where a.x
   after: |-

@@ -94,7 +94,7 @@ def _is_sole(select: Select, column: Node) -> bool:
     return len(others) < len(sources) and not any(scope.of_source(s).column(name) for s in others)
 
 
-def _meant(select: Select, column: Node) -> Node | None:
+def meant(select: Select, column: Node) -> Node | None:
     """Give the item that a name means on BigQuery, if it may mean something else there."""
     name = column.parts[0].lower()
     item = next((i for i in select.items if i.placed and i.name.lower() == name), None)
@@ -133,10 +133,10 @@ def alias_before_column(select: Select) -> Iterator[Outcome]:
         for column in columns_in(key) if key.placed else ():
             is_key = column is key or isinstance(column.tree.parent, exp.Tuple)
             is_key = is_key or bool(key.call("ROLLUP", "CUBE", "GROUPING_SETS"))
-            if is_key and column.first == column.last and (item := _meant(select, column)):
+            if is_key and column.first == column.last and (item := meant(select, column)):
                 yield rewrite((column, _group_key(select, item, column is key)), at=column)
     for column in columns_in(having) if having and having.placed else ():
-        if item := _meant(select, column):
+        if item := meant(select, column):
             yield rewrite(spelled_out(column, item), at=column)
 
 

@@ -77,7 +77,7 @@ def latest_row(select: Select) -> Answer:
         return None
     (item, call, readers), query = idiom, select.query
     group, word_from = select.clauses["GROUP"], select.clauses["FROM"]
-    keys, number = query.span(group.first + 2, group.last), query.fresh("row_num")
+    keys, number = query.span(group.first + 2, group.last), query.fresh("row_in_group")
     window = f"row_number() over (partition by {keys}{order_by(call) or ' order by 1'})"
     line, rows = space_before(word_from), up_to(word_from.start, group)
     inner = f"{line if line != ' ' else ''}select *, {window} as {number}{line}{rows}"

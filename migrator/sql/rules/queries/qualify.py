@@ -2,7 +2,13 @@
 
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, review, rewrite, rule
-from migrator.sql.rules.queries.aliases import aliased, is_correlated, shadows_column, spelled_out
+from migrator.sql.rules.queries.aliases import (
+    aliased,
+    is_correlated,
+    meant,
+    shadows_column,
+    spelled_out,
+)
 from migrator.sql.rules.queries.wording import (
     between,
     columns_in,
@@ -43,6 +49,8 @@ WINDOW w AS (PARTITION BY buyer ORDER BY id)
 ORDER BY o.status DESC LIMIT 2""",
         """SELECT buyer, -id AS id, FROM orders
 QUALIFY ROW_NUMBER() OVER (PARTITION BY buyer ORDER BY id) = 1 AND id < 0 ORDER BY qty, 1""",
+        """SELECT a.id, a.buyer FROM orders AS a JOIN orders AS b ON a.qty = b.id
+QUALIFY ROW_NUMBER() OVER (PARTITION BY buyer ORDER BY id) = 1""",
         "SELECT buyer FROM orders GROUP BY 1 QUALIFY RANK() OVER (ORDER BY SUM(qty) DESC) = 1",
         "SELECT id, RANK() OVER (ORDER BY qty DESC) AS qty FROM orders QUALIFY qty = 1",
         "SELECT id, RANK() OVER w AS r FROM orders QUALIFY r = 1 WINDOW w AS (ORDER BY qty)",
@@ -110,45 +118,45 @@ class _Subquery:
         self.inner: list[Change] = []
 
     def changes(self) -> list[Change]:
-        select, clauses = self.select, self.select.clauses
+        select, query = self.select, self.query
         test = self._test()
         for key in select.order:
             self._order_by(key.value)
-        clause, named = clauses["QUALIFY"], clauses.get("WINDOW")
-        word, word_from = self.query.span(select.first), self.query.span(clauses["FROM"].first)
-        head = self.query.span(select.first, select.first + len(select.modifiers))
+        word = query.span(select.first)
+        head = query.span(select.first, select.first + len(select.modifiers))
         line = f"\n{margin(word)}" if "\n" in select.text else ""
-        opening = f"{head} * except ({', '.join(self.hidden)}) from ({line}{word}"
-        is_late = named is not None and named.first > clause.first
-        space = space_before(clause)
-        moved = (f" {named}" if space == " " else f"{named}{space}") if is_late else ""
-        closing = f"{moved}) where {test}"
-        end = named.end if named and moved else self.condition.end
+        text = f"{head} * except ({', '.join(self.hidden)}) from ({line}{word}{self._body(head)}"
+        clause, named = select.clauses["QUALIFY"], select.clauses.get("WINDOW")
+        end = self.condition.end
+        if named and named.first > clause.first:
+            space, end = space_before(clause), named.end
+            text += f" {named}" if space == " " else f"{named}{space}"
+        return [(Gap(query, word.start, end), f"{text}) where {test}"), *self.inner]
+
+    def _body(self, head: Span) -> str:
+        """Give all from the word SELECT to QUALIFY, with the hidden columns in the list."""
+        select, query = self.select, self.query
+        clause, word_from = select.clauses["QUALIFY"], select.clauses["FROM"]
         lead = space_before(select.items[-1]) if select.items and select.items[-1].placed else " "
         columns = ",".join(f"{lead}{value} as {name}" for name, value in self.hidden.items())
         if _jinja_ends_list(select):
-            body = f"{opening}{columns},{up_to(head.end, clause)}"
-        else:
-            last = self.query.span(word_from.first - 1)
-            comma = last.words == [","]
-            # A comment at the end of the last item's line stays with that item.
-            gap = between(last, word_from)
-            cut = gap.start + len(gap.text.rstrip())
-            comment = Gap(self.query, gap.start, cut) if cut > gap.start else ""
-            if comment and "\n" not in lead:
-                columns = f"\n{columns}"
-            items = Gap(self.query, head.end, last.end)
-            rest = up_to(cut, clause)
-            body = f"{opening}{items}{',' * (not comma)}{comment}{columns}{',' * comma}{rest}"
-        return [(Gap(self.query, word.start, end), body + closing), *self.inner]
+            return f"{columns},{up_to(head.end, clause)}"
+        last = query.span(word_from.first - 1)
+        # A comment after the last item stays with that item.
+        cut = last.end + len(between(last, word_from).text.rstrip())
+        if cut > last.end:
+            columns = str(Gap(query, last.end, cut)) + "\n" * (lead == " ") + columns
+        columns = f"{columns}," if last.words == [","] else f",{columns}"
+        return f"{Gap(query, head.end, last.end)}{columns}{up_to(cut, clause)}"
 
     def _hide(self, value: Node, stem: str) -> str:
+        # A star may bring columns of any name along, so the stems are ones that nobody would use.
         name = self.query.fresh(stem)
         while name in self.hidden:
             name = self.query.fresh(f"{stem}_{len(self.hidden) + 1}")
         self.hidden[name] = value
         for column in columns_in(value):
-            item = aliased(column)
+            item = aliased(column) or meant(self.select, column)
             if item and item.bare.words != column.words:
                 self.inner.append(spelled_out(column, item))
         return name
@@ -167,10 +175,10 @@ class _Subquery:
         needs_inside = any(n.kind in ("subquery", "select", "tag") or is_aggregate(n) for n in rest)
         needs_inside = needs_inside or in_block(condition, self.select)
         if not windows or needs_inside or not all(map(self._is_output, columns)):
-            return self._hide(condition, "is_kept")
+            return self._hide(condition, "qualify_test")
         text, at = "", condition.start
         for window in sorted(windows, key=lambda node: node.first):
-            stem = "row_num" if window.words[0] == "ROW_NUMBER" else "window_value"
+            stem = "qualify_row" if window.words[0] == "ROW_NUMBER" else "qualify_value"
             text += f"{Gap(self.query, at, window.start) if at < window.start else ''}"
             text += self._hide(window, stem)
             at = window.end
@@ -188,4 +196,4 @@ class _Subquery:
         if same:
             self.inner.append((key, quoted(same.name)))
         elif "DISTINCT" not in self.select.modifiers:
-            self.inner.append(in_place(key, self._hide(key, "sort_key")))
+            self.inner.append(in_place(key, self._hide(key, "qualify_key")))

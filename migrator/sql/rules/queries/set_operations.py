@@ -83,8 +83,11 @@ def union_by_name(union: Node) -> Answer:
     sides.insert(0, union)
     found = (query.scope.of_query(side).names() if side.placed else None for side in sides)
     columns = [names and [name.lower() for name in names] for names in found]
-    loops = [block for block in query.variant.blocks if block.name == "for"]
-    is_looped = any(loop.start < op.start < loop.end for loop in loops for op in operators)
+    first, last = sides[0].first, sides[-1].last
+    is_looped = any(
+        block.name == "for" and query.tokens.starts[first] < block.start < query.tokens.ends[last]
+        for block in query.variant.blocks
+    )
     result = _result(operators[0], columns)
     if not result or is_looped or not all(side.placed for side in sides):
         return manual("The columns that this matches by name are not known.", at=operators[0])
