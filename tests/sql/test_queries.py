@@ -68,3 +68,10 @@ def test_quantiles_are_values_of_the_group(standin):
     sql = "SELECT APPROX_QUANTILES(qty, 2), APPROX_QUANTILES(qty, 4)[OFFSET(3)] FROM orders"
     result = flagged(ORDERS + sql, "review", "approximate-quantiles")
     assert standin.run(result, "UTC").rows == [[[1, 2, 5], 3]]
+
+
+def test_an_array_that_is_read_outside_its_block_keeps_its_nulls():
+    sql = "{% set q %}select ARRAY as bs from t group by a{% endset %}select bs[1] from ({{ q }})"
+    converts(
+        sql.replace("ARRAY", "array_agg(b)"), sql.replace("ARRAY", "flatten(array_agg(array(b)))")
+    )

@@ -1,5 +1,6 @@
 """Aggregates that gather a group's values into an array or a string."""
 
+import re
 from collections.abc import Iterator
 
 from sqlglot import exp
@@ -101,7 +102,7 @@ def _readers(value: Node, followed: frozenset[str] = frozenset()) -> Iterator[No
         return
     whole, name = enclosed(parent), value.name.upper()
     is_value = whole.parent is not None and not isinstance(whole.tree.parent, _TABLE_HOLDERS)
-    if not parent.placed or not query.utc or query.variant.region.tag or is_value:
+    if not parent.placed or not query.utc or is_value or _is_named_outside(query, name):
         yield None
     if name and name not in followed:
         for use in query.columns(name):
@@ -109,6 +110,13 @@ def _readers(value: Node, followed: frozenset[str] = frozenset()) -> Iterator[No
                 yield from _readers(use, followed | {name})
     if not followed and _reads_rows(query):
         yield None
+
+
+def _is_named_outside(query: Query, name: str) -> bool:
+    """Say whether the text around a macro or `set` block may read one of its columns."""
+    region = query.variant.region
+    around = f"{query.source[: region.start]} {query.source[region.end :]}"
+    return name in re.findall(r"\w+", around.upper())
 
 
 def _reads_rows(query: Query) -> bool:
