@@ -10,6 +10,7 @@ from migrator.dbt.profiles import (
     rewrite_profiles,
 )
 from migrator.dbt.project import Project
+from migrator.dbt.reach import trace_manual_work
 from migrator.dbt.repository import own_profiles
 from migrator.dbt.seeds.rewrite import rewrite_seeds
 from migrator.dbt.sql_files.rewrite import rewrite_sql_files
@@ -29,6 +30,8 @@ def rewrite_projects(draft: Draft, projects: list[Project], options: Options) ->
         rewrite_configs(draft, project, options)
         write_overrides(draft, project, options)
     check_yaml(draft)
+    for project in projects:
+        trace_manual_work(draft, project)
 
 
 def rewrite_beside_sql(draft: Draft, projects: list[Project]) -> None:

@@ -1,16 +1,22 @@
 """Counts and groups a plan's findings, the same way for every report."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from migrator.changes.findings import MANUAL, Finding, Level
-from migrator.changes.plan import Plan
+from migrator.changes.findings import CONVERTED, MANUAL, Finding, Level
+from migrator.changes.plan import FilePlan, Plan
 
 NULL_FOR_ERROR = (
     "Where BigQuery raises an error (a failed cast, a division by zero, an index out of range), "
     "the Lakehouse gives NULL. A model that relied on such an error to stop bad data needs a test."
 )
 NOT_RUN = "Nothing was run on BigQuery or on a Lakehouse to make this report."
+GET_A_CATALOG = (
+    "Convert again with `--catalog FILE`: the `catalog.json` that `dbt docs generate` writes on "
+    "BigQuery, or an export of `INFORMATION_SCHEMA.COLUMNS`."
+)
+STATUSES = ("converted", "unchanged", "review", "manual", "pending")
 
 
 @dataclass
@@ -20,19 +26,62 @@ class Cause:
     rule: str
     level: Level
     findings: list[Finding]
+    blocks: int = 0  # The models that hold its `manual` findings or depend on them.
 
     @property
     def files(self) -> int:
         return len({finding.path for finding in self.findings})
 
+    @property
+    def extent(self) -> str:
+        extent = f"{count(len(self.findings), 'place')} in {count(self.files, 'file')}"
+        return f"{extent}, blocking {count(self.blocks, 'model')}" if self.blocks else extent
 
-def causes(findings: list[Finding]) -> list[Cause]:
-    """Put what needs a person first, then what reaches the most files."""
+
+class Blockage:
+    """Which models wait for the work that `manual` findings leave."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.readers: dict[str, list[str]] = {}
+        for path, inputs in plan.graph.items():
+            for other in inputs:
+                self.readers.setdefault(other, []).append(path)
+
+    def first_hit(self, finding: Finding) -> list[str]:
+        """Give the model that holds a finding, or those that use the macro or source that does."""
+        if finding.level != MANUAL:
+            return []
+        if finding.path in self.plan.graph:
+            return [finding.path]
+        return self.plan.reach.get((finding.path, finding.line), [])
+
+    def models(self, findings: Iterable[Finding]) -> set[str]:
+        found = {path for finding in findings for path in self.first_hit(finding)}
+        waiting = list(found)
+        while waiting:
+            fresh = set(self.readers.get(waiting.pop(), ())) - found
+            found |= fresh
+            waiting += fresh
+        return found
+
+
+def only_lacks_a_type(finding: Finding) -> bool:
+    return bool(finding.untyped) and finding.level != MANUAL
+
+
+def causes(plan: Plan) -> list[Cause]:
+    """Put what needs a person first, then what blocks the most models or reaches the most files.
+
+    Findings that only lack a type have one cure, and are left to `untyped_columns`.
+    """
     groups: dict[tuple[str, Level], list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault((finding.rule, finding.level), []).append(finding)
-    found = [Cause(rule, level, group) for (rule, level), group in groups.items()]
-    return sorted(found, key=lambda cause: (cause.level != MANUAL, -cause.files, cause.rule))
+    for finding in plan.open_findings:
+        if not only_lacks_a_type(finding):
+            groups.setdefault((finding.rule, finding.level), []).append(finding)
+    blockage = Blockage(plan)
+    found = [Cause(*key, group, len(blockage.models(group))) for key, group in groups.items()]
+    return sorted(found, key=lambda c: (c.level != MANUAL, -c.blocks, -c.files, c.rule))
 
 
 def untyped_columns(findings: list[Finding]) -> list[tuple[str, list[Finding]]]:
@@ -44,10 +93,18 @@ def untyped_columns(findings: list[Finding]) -> list[tuple[str, list[Finding]]]:
     return sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
 
 
-def totals(plan: Plan) -> dict[str, int]:
+def standing(file: FilePlan) -> str:
+    """Give a file's status in the whole migration, earlier runs included."""
+    if file.pending:
+        return "pending"
+    status = file.status
+    return CONVERTED if status == "unchanged" and file.earlier else status
+
+
+def totals(plan: Plan, this_run: bool = False) -> dict[str, int]:
     """Count files by status; a pending file is counted as that alone."""
-    counts = Counter("pending" if file.pending else file.status for file in plan.files)
-    return {key: counts[key] for key in ("converted", "review", "manual", "unchanged", "pending")}
+    counts = Counter(f.status if this_run and not f.pending else standing(f) for f in plan.files)
+    return {key: counts[key] for key in STATUSES}
 
 
 def count(number: int, noun: str) -> str:

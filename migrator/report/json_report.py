@@ -16,7 +16,7 @@ def json_report(plan: Plan, **more: object) -> str:
     report = {
         "version": FORMAT,
         "bq2lh": __version__,
-        "summary": totals(plan),
+        "summary": totals(plan, this_run=True),
         "files": [_file(file) for file in plan.files],
         "findings": [as_json(finding) for finding in plan.findings],
         "accepted": [as_json(item.finding) for file in plan.files for item in file.accepted],

@@ -48,7 +48,7 @@ class _Page:
         if plan.next_steps:
             yield from ("", "## Next steps", "")
             yield from (f"{n}. {prose(step)}" for n, step in enumerate(plan.next_steps, 1))
-        typed = causes([f for f in findings if not f.untyped or f.level == MANUAL])
+        typed = causes(plan)
         for level, heading in _HEADINGS.items():
             if group := [cause for cause in typed if cause.level == level]:
                 yield from ("", f"## {heading}")

@@ -32,7 +32,7 @@ def summary(plan: Plan, written: bool) -> Iterator[str]:
     if not written:
         yield from (f"  would change {plain(file.path)}" for file in plan.changes[:MOST_SHOWN])
         yield from _more(len(plan.changes), "file")
-    yield from _findings(plan.open_findings)
+    yield from _findings(plan)
     if written and plan.changes and plan.next_steps:
         yield from ("", style("Next steps", bold=True))
         yield from (f"  {n}. {plain(step)}" for n, step in enumerate(plan.next_steps, 1))
@@ -47,14 +47,15 @@ def _headline(plan: Plan, written: bool) -> str:
     )
 
 
-def _findings(findings: list[Finding]) -> Iterator[str]:
+def _findings(plan: Plan) -> Iterator[str]:
     """Show a few findings in full; of many, show the first place of each main cause."""
+    findings = plan.open_findings
     if not findings:
         return
     yield ""
-    found = causes(findings)
+    found = causes(plan)
     if len(findings) <= MOST_SHOWN:
-        yield from (describe(finding) for cause in found for finding in cause.findings)
+        yield from (describe(finding) for finding in sorted(findings, key=lambda f: f.level))
     else:
         for cause in found[:MOST_SHOWN]:
             first = cause.findings[0]
