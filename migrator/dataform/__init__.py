@@ -1,0 +1,1 @@
+"""Dataform projects, translated to dbt and then converted like any other."""

@@ -1,0 +1,1 @@
+"""Evaluates a project's JavaScript, with no access to anything outside it."""

@@ -1,0 +1,6 @@
+{# A disabled action that others depend on. It keeps its place in the graph and builds nothing, so
+   its readers find the table as it was last built. Give it its real materialization to enable it. #}
+{% materialization disabled, default %}
+    {% do store_raw_result('main', message='Disabled') %}
+    {{ return({'relations': []}) }}
+{% endmaterialization %}

@@ -1,0 +1,12 @@
+{# Dataform's operations: statements that run in their place in the graph. dbt makes no table for
+   the model, so one that others read must create `this` itself. #}
+{% materialization script, default %}
+    {{ run_hooks(pre_hooks) }}
+    {% if modules.re.sub('(?s)--[^\n]*|/\\*.*?\\*/', '', sql) | trim %}
+        {% call statement('main') %}{{ config.get('sql_header') or '' }}{{ sql }}{% endcall %}
+    {% else %}
+        {% do store_raw_result('main', message='Nothing to run') %}
+    {% endif %}
+    {{ run_hooks(post_hooks) }}
+    {{ return({'relations': []}) }}
+{% endmaterialization %}
