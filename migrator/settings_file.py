@@ -25,14 +25,24 @@ class _MistakeError(Exception):
 
 def find_settings(folder: Path, config: Path | None = None) -> Settings:
     """Give the settings in `config`, else those in the folder, else the defaults."""
-    if config:
-        return load_settings(config)
+    file = config or settings_file_in(folder)
+    return load_settings(file) if file else Settings()
+
+
+def settings_file_in(folder: Path) -> Path | None:
     for file in (folder / SETTINGS_FILE, (folder / SETTINGS_FILE).with_suffix(".yaml")):
         if file.is_symlink() and not file.resolve().is_relative_to(folder.resolve()):
             raise CannotRunError(f"{file.name} links out of the project; name it with --config.")
         if file.exists():
-            return load_settings(file)
-    return Settings()
+            return file
+    return None
+
+
+def files_of(file: Path) -> dict[str, bytes]:
+    """Give a valid settings file and its rule packs, under the names they have in a project."""
+    packs = _texts(_mapping(yaml.load(_read(file), _Loader), "the file"), "rule_packs")
+    found = {Path(name).as_posix(): (file.parent / name).read_bytes() for name in packs}
+    return {SETTINGS_FILE: file.read_bytes(), **found}
 
 
 def load_settings(file: Path) -> Settings:

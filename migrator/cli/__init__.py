@@ -3,9 +3,7 @@
 import os
 import sys
 
-from migrator.errors import CannotRunError
-
-DEBUG = "BQ2LH_DEBUG"
+from migrator.errors import DEBUG, reason
 
 
 def main() -> None:
@@ -17,14 +15,5 @@ def main() -> None:
     except Exception as error:
         if os.environ.get(DEBUG):
             raise
-        status(f"bq2lh: {_reason(error)}")
+        status(f"bq2lh: {reason(error)}")
         sys.exit(2)
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, CannotRunError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    # The error's own text could quote a secret from the input.
-    return f"stopped by an unexpected {type(error).__name__}. {DEBUG}=1 shows where."

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from migrator.cli.batch import batch
 from migrator.cli.convert import convert
 from migrator.cli.explain import explain
 from migrator.cli.rules import rules
@@ -11,7 +12,7 @@ from migrator.cli.sql import sql
 from migrator.cli.undo import undo
 from migrator.version import __version__
 
-COMMANDS = (convert, undo, sql, rules, explain)
+COMMANDS = (convert, undo, sql, batch, rules, explain)
 
 # Help as plain text, because rich takes longer to import than all the rest.
 app = typer.Typer(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from migrator.cli.shared import Config, Strict
+from migrator.cli.shared import Catalog, Config, DynamicTables, Jobs, Strict
 
 
 class Format(str, Enum):
@@ -29,21 +29,8 @@ def convert(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a converted copy to a new folder.")
     ] = None,
-    catalog: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Column types: dbt's catalog.json, or INFORMATION_SCHEMA.COLUMNS as CSV or JSON.",
-        ),
-    ] = None,
-    dynamic_tables: Annotated[
-        bool | None,
-        typer.Option(
-            "--dynamic-tables/--no-dynamic-tables",
-            help="Turn the models that qualify into dynamic tables. Later runs remember it.",
-            show_default=False,
-        ),
-    ] = None,
+    catalog: Catalog = None,
+    dynamic_tables: DynamicTables = None,
     select: Annotated[
         list[str] | None,
         typer.Option(
@@ -61,10 +48,7 @@ def convert(
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where the reports go. [default: .bq2lh]")
     ] = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", "-j", min=1, metavar="N", help="Workers. [default: one a core]"),
-    ] = None,
+    jobs: Jobs = None,
     strict: Strict = False,
     config: Config = None,
 ) -> None:

@@ -57,6 +57,9 @@ class Progress:
 
     def stop(self) -> None:
         self._due = float("inf")
+        self.clear()
+
+    def clear(self) -> None:
         if self._shown:
             typer.echo(f"\r{' ' * len(self._shown)}\r", err=True, nl=False)
             self._shown = ""

@@ -1,0 +1,1 @@
+"""Converts many repositories, each in a copy, and sums up what remains."""
