@@ -82,7 +82,7 @@ class _Planner:
 
     def plan(self) -> Plan:
         survey, plan = self.survey, self.result
-        admit_newcomers(survey, self.selection)
+        plan.notices += admit_newcomers(survey, self.selection)
         plan.next_steps = survey.lock.next_steps if survey.lock else []
         for folder in survey.apart:
             plan.notices.append(f"{folder} has its own {LOCK_FILE} and was left alone.")

@@ -138,6 +138,7 @@ class Decisions:
             unreadable=outcome.unreadable,
             used=outcome.used and outcome.data is None,
             findings=tuple(outcome.open),
+            traces=outcome.traces,
         )
 
     def _remove(self, path: str) -> None:

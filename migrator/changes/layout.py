@@ -24,6 +24,10 @@ def is_sql(path: str) -> bool:
     return path.lower().endswith(".sql")
 
 
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yml", ".yaml"))
+
+
 def is_inside(path: str) -> bool:
     """Tell whether a stored or generated path stays in the tree, on any system."""
     windows = PureWindowsPath(path)

@@ -42,6 +42,7 @@ class Entry:
     unreadable: bool = False  # To be converted once it has been mended.
     used: bool = False  # Unchanged, but read by a rule, so other files may depend on it.
     findings: tuple[Open, ...] = ()
+    traces: tuple[str, ...] = ()  # By which its converted text is known wherever it goes.
 
     @property
     def changed(self) -> bool:
@@ -83,7 +84,8 @@ def _flip(mapping: dict[str, str]) -> dict[str, str]:
 def _records(path: str, entry: Entry, advice: dict[str, str]) -> Iterator[dict[str, Any]]:
     after = "" if entry.after == entry.before else entry.after
     record = {"file": path, "before": entry.before, "after": after, "origin": entry.origin}
-    yield _filled({**record, **{flag: getattr(entry, flag) for flag in _FLAGS}})
+    flags = {flag: getattr(entry, flag) for flag in _FLAGS}
+    yield _filled({**record, **flags, "traces": " ".join(entry.traces)})
     for finding, row, mark in entry.findings:
         if finding.advice not in advice:
             advice[finding.advice] = digest(_dump(finding.advice).encode())[:8]
@@ -129,7 +131,8 @@ def _entry(record: dict[str, Any], findings: list[Open]) -> Entry:
     before = record.get("before", "")
     flags = {flag: True for flag in _FLAGS if record.get(flag)}
     after, origin = record.get("after", before), record.get("origin", "")
-    return Entry(before, after, origin, findings=tuple(findings), **flags)
+    traces = tuple(str(record.get("traces", "")).split())
+    return Entry(before, after, origin, findings=tuple(findings), traces=traces, **flags)
 
 
 def _open(record: dict[str, Any], advice: dict[str, str]) -> Open:

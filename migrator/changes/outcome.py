@@ -10,6 +10,7 @@ from migrator.changes.lock import Open
 from migrator.changes.marks import place
 from migrator.changes.patch import Edit, Patch, apply
 from migrator.changes.secrets import Secrets
+from migrator.changes.traces import traces_left
 from migrator.errors import UnreadableError
 
 
@@ -21,6 +22,7 @@ class Outcome:
     rewrites: list[Finding] = field(default_factory=list)
     open: list[Open] = field(default_factory=list)
     unreadable: bool = False
+    traces: tuple[str, ...] = ()
 
     @property
     def used(self) -> bool:
@@ -53,7 +55,8 @@ def outcome_of(draft: Draft, path: str, secrets: Secrets) -> Outcome:
         edits = []
     text = apply(patch.text, edits)
     findings = patch.findings(path)
-    if findings and secrets.shown_by(path, patch.text):
+    holds_secret = bool(findings or edits) and secrets.shown_by(path, patch.text)
+    if holds_secret:
         findings = [secrets.clean(finding) for finding in findings]
     remaining = [finding for finding in findings if finding.level != CONVERTED]
     placed = place(remaining, patch.text, text, edits)
@@ -65,6 +68,7 @@ def outcome_of(draft: Draft, path: str, secrets: Secrets) -> Outcome:
         # The hash of a line that was withheld would let a short password be guessed.
         [item if item.finding.source else item._replace(mark="") for item in placed],
         bool(failures),
+        () if holds_secret or path in draft.created else traces_left(patch.text, text, edits),
     )
 
 

@@ -9,6 +9,7 @@ from migrator.changes.files import DiskFiles, Overlay
 from migrator.changes.layout import DBT_MARK, LOCK_FILE, Layout, folders_with, is_sql, name_of
 from migrator.changes.lock import Entry, Lock, digest, parse_lock
 from migrator.changes.marks import mark_of
+from migrator.changes.traces import Match, matches_in
 from migrator.errors import CannotRunError, UnreadableError
 
 
@@ -76,10 +77,7 @@ class Survey:
         for path, seen in self.seen.items():
             seen.state, known_as = self._by_hash(path, seen.digest)
             self._attach(path, known_as)
-        for path in self.paths(State.NEW):
-            if known_as := self._lost_name(path):
-                self.seen[path].state = State.EDITED
-                self._attach(path, known_as)
+        self._follow_moves()
         self._admit_new_projects()
         self.seen |= {path: Seen(State.GONE, "", entry) for path, entry in self._gone.items()}
 
@@ -113,25 +111,48 @@ class Survey:
                 self._gone.pop(known_as, None)
         self.seen[path].entry = entry
 
-    def _lost_name(self, path: str) -> str | None:
-        """Recognise a converted file that was both moved and edited, lest it be converted twice."""
-        lost = {old: entry for old, entry in self._gone.items() if entry.changed and is_sql(old)}
-        if not lost or not is_sql(path):
-            return None
-        marks = set(map(mark_of, self.data(path).decode(errors="replace").split("\n")))
-        marks.discard(mark_of(""))
-        by_name = (old for old in lost if name_of(old) == name_of(path))
-        by_line = (old for old in lost if any(o.mark in marks for o in lost[old].findings))
-        return next(by_name, None) or next(by_line, None)
+    def _follow_moves(self) -> None:
+        """Recognise the converted files that were both moved and edited."""
+        lost = {old: entry for old, entry in self._gone.items() if entry.changed}
+        traces = {old: entry.traces for old, entry in lost.items()}
+        for path in self.paths(State.NEW, State.ORIGINAL) if lost else ():
+            seen = self.seen[path]
+            if seen.digest in self._befores or self.layout.is_dataform_source(path):
+                continue
+            text = self.text(path)
+            found = matches_in(text, traces)
+            names = [match.path for match in found if match.is_telling]
+            if seen.state is State.NEW:
+                names += _alike(path, text, lost) + [match.path for match in found]
+            if known_as := next((old for old in names if is_sql(old) == is_sql(path)), None):
+                seen.state = State.EDITED
+                self._attach(path, known_as)
+
+    def converted_text_in(self, path: str) -> Match | None:
+        """Give the converted file of which this one may be, or hold, a copy."""
+        traces = {old: entry.traces for old, entry in self.entries.items()}
+        return next((m for m in matches_in(self.text(path), traces) if m.is_telling), None)
+
+    def text(self, path: str) -> str:
+        return self.data(path).decode("utf-8-sig", errors="replace")
 
     def _admit_new_projects(self) -> None:
         """A project added since the last run is converted whole, if none of it has been."""
         for root in self.layout.dbt_roots:
             inside = [seen for path, seen in self.seen.items() if path.startswith(root)]
             mark = self.seen.get(root + DBT_MARK)
-            if mark and mark.state is State.NEW and not any(_is_ours(seen) for seen in inside):
+            is_new = mark and mark.state is State.NEW and not any(map(_is_ours, inside))
+            if is_new and not self.converted_text_in(root + DBT_MARK):
                 for seen in inside:
                     seen.state = State.ORIGINAL
+
+
+def _alike(path: str, text: str, lost: dict[str, Entry]) -> list[str]:
+    """Give the lost SQL files that had this file's name, or a finding on one of its lines."""
+    marks = set(map(mark_of, text.split("\n"))) - {mark_of("")}
+    by_name = [old for old in lost if name_of(old) == name_of(path)]
+    by_line = [old for old in lost if any(item.mark in marks for item in lost[old].findings)]
+    return list(filter(is_sql, by_name + by_line))
 
 
 def _is_ours(seen: Seen) -> bool:

@@ -1,6 +1,7 @@
 """What a later run does with each kind of file."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -72,6 +73,76 @@ def test_moved_and_edited_file_is_not_converted_twice(project, name):
     plan = project.plan()
     assert not plan.writes
     assert (name, 3, "toy-no-twin") in opens(plan)
+
+
+LONG = "select\n  first_name,\n  at(1) as street_name,\n  last_name\nfrom customers\n"
+MORE = "where cast(y as STRING) = z\n"
+EDITS = {
+    "appended": lambda text: text + MORE,
+    "reformatted": lambda text: " ".join(text.upper().split()) + "\n" + MORE,
+    "alias changed": lambda text: text.replace("street_name", "road") + MORE,
+    "neighbour changed": lambda text: text.replace("first_name", "title") + MORE,
+    "in part": lambda text: "select 0,\n" + text.partition(",\n")[2] + MORE,
+}
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+@pytest.mark.parametrize("is_moved", [True, False], ids=["moved", "copied"])
+def test_converted_text_under_a_new_name_is_only_checked(project, edit, is_moved):
+    project["models/long.sql"] = LONG
+    project.convert()
+    shutil.rmtree(project.root / ".bq2lh")  # As in a fresh checkout.
+    project["models/other.sql"] = text = edit(project["models/long.sql"])
+    if is_moved:
+        (project.root / "models/long.sql").unlink()
+    plan = project.convert()
+    assert project["models/other.sql"] == text
+    assert ("models/other.sql", text.count("\n"), "toy-text") in opens(plan)
+    assert any("converted in models/long.sql" in notice for notice in plan.notices) != is_moved
+
+
+@pytest.mark.parametrize("is_moved", [True, False], ids=["moved", "copied"])
+def test_naming_a_converted_file_does_not_convert_it_again(project, is_moved):
+    project["models/long.sql"] = LONG
+    project.convert()
+    project["models/other.sql"] = project["models/long.sql"] + "-- Edited\n"
+    if is_moved:
+        (project.root / "models/long.sql").unlink()
+    assert not project.plan(select=["other"]).changes
+
+
+def test_very_short_file_is_recognised_too(project):
+    project["models/short.sql"] = "select at(1) from t\n"
+    project.convert()
+    project["models/other.sql"] = project["models/short.sql"] + MORE
+    (project.root / "models/short.sql").unlink()
+    assert not project.plan().changes
+
+
+def test_converted_file_moved_onto_a_pending_one_is_not_converted_again(project):
+    project["models/long.sql"] = LONG
+    project.convert(exclude=["plain"])
+    project["models/plain.sql"] = project["models/long.sql"] + "-- Edited\n"
+    (project.root / "models/long.sql").unlink()
+    assert not project.plan().changes
+
+
+def test_edited_original_under_a_new_name_is_still_converted(project):
+    project["models/long.sql"] = LONG
+    project.convert()
+    (project.root / "models/long.sql").unlink()
+    project["models/other.sql"] = LONG + MORE
+    project.convert()
+    assert project["models/other.sql"] == (LONG + MORE).replace("1", "2").replace(
+        "STRING", "varchar"
+    )
+
+
+def test_lock_without_traces_still_opens(project):
+    project.convert()
+    project["bq2lh.lock"], removed = re.subn(r', "traces": "[^"]*"', "", project["bq2lh.lock"])
+    assert removed == 2
+    assert not project.plan().changes
 
 
 def test_reverted_file_is_converted(project):

@@ -166,19 +166,22 @@ TUNING = frozenset(
 NAMES = frozenset([*_ALIASES, *_ALIASES.values()])
 TEST_SQL = ("where", "fail_calc")
 KEYED_BY_SQL = ("unique_key", "updated_at", "check_cols")
-_SQL = ("partitions", "predicates", "incremental_predicates", "dbt_valid_to_current")
+SQL_LISTS = ("partitions", "predicates", "incremental_predicates", "dbt_valid_to_current")
 _STORAGE = ("catalog_name", "storage_uri", "base_location_root", "base_location_subpath")
+LOSSES = {
+    "hours_to_expiration": (EXPIRY, "the table never expires"),
+    "partition_expiration_days": (EXPIRY, "old partitions are kept, and read"),
+    "grant_access_to": (PROTECTION, "the view is no longer an authorized one"),
+    "kms_key_name": (PROTECTION, "the table is not encrypted with your key"),
+    "resource_tags": (PROTECTION, "access rules that rest on tags do not apply"),
+}
 
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(TUNING, _no_effect),
     **dict.fromkeys(NAMES, _name),
-    **dict.fromkeys([*KEYED_BY_SQL, *_SQL, *TEST_SQL], _sql),
+    **dict.fromkeys([*KEYED_BY_SQL, *SQL_LISTS, *TEST_SQL], _sql),
     **dict.fromkeys([*_STORAGE, "enable_change_history"], _storage),
-    "hours_to_expiration": partial(_lost, EXPIRY, "the table never expires"),
-    "partition_expiration_days": partial(_lost, EXPIRY, "old partitions are kept, and read"),
-    "grant_access_to": partial(_lost, PROTECTION, "the view is no longer an authorized one"),
-    "kms_key_name": partial(_lost, PROTECTION, "the table is not encrypted with your key"),
-    "resource_tags": partial(_lost, PROTECTION, "access rules that rest on tags do not apply"),
+    **{key: partial(_lost, *loss) for key, loss in LOSSES.items()},
     "alias": _alias,
     "grants": _grants,
     "materialized": _materialized,
