@@ -111,6 +111,15 @@ converts:
   upper case:
   - SELECT (SELECT MAX(day) FROM UNNEST(days) AS day) AS v FROM t
   - SELECT ARRAY_MAX(days) AS v FROM t
+  a count is 64-bit:
+  - select (select count(*) from unnest(a)) as n, (select count(*) from unnest(a)) > 1 as b from t
+  - select bigint(size(coalesce(a, array()))) as n, size(coalesce(a, array())) > 1 as b from t
+  a field names its column:
+  - select a[offset(0)].x from t
+  - select a[0].x as x from t
+  a loop writes unnamed fields:
+  - select struct({% for c in cs %}lower({{ c }}), {% endfor %}1) as s from t
+  - select struct({% for c in cs %}lower({{ c }}), {% endfor %}1) as s from t
   subscripts:
   - select a[safe_offset({{ n }})] as b, a[ordinal(i + 1)] as c from t
   - select a[{{ n }}] as b, a[i] as c from t
@@ -125,6 +134,25 @@ unchanged:
   inserted rows: insert into s.t (a, b) values (1, 2), (3, 4)
   a subquery over a table: select (select max(a) from u) as m from t
 flagged:
+  Jinja writes a field:
+  - select struct({{ c }}, b) as s from t
+  - review
+  - struct-constructor
+  - select named_struct('{{ c }}', {{ c }}, 'b', b) as s from t
+  a loop writes bare fields:
+  - select struct({% for c in cs %}{{ c }}{% if not loop.last %}, {% endif %}{% endfor %}) as s from t
+  - review
+  - struct-constructor
+  - select named_struct({% for c in cs %}'{{ c }}', {{ c }}{% if not loop.last %}, {% endif %}{% endfor %}) as s from t
+  a macro writes the fields:
+  - select struct({{ fields() }}) as s from t
+  - review
+  - struct-constructor
+  a bare name before a join:
+  - select sku, x.n from t, unnest(t.a) x join u on u.id = t.id
+  - review
+  - unnest-join
+  - select sku, x.n from (select * from t lateral view explode(t.a) x_rows as x) as t join u on u.id = t.id
   a guessed field:
   - select (select v from unnest(a) where k = wanted) as v from t
   - review

@@ -9,7 +9,7 @@ unchanged:
   - regexp_replace(s, r'\s+', ' '), regexp_replace(s, r'a{2}[[:alpha:]\[]*', '')
   - s like any ('a%', '%\\_')
   - parse_json(s), json '[1]', json_array(1, lower(s))
-  - a.b.c, a.b[0].c
+  - a.b.c, a.b[0].c as c
   - parse_json(s), a.b.c
 
 converted:

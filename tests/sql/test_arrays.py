@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 import migrator
-from tests.sql.checks import converts, flagged, unchanged
+from tests.sql.checks import convert, converts, flagged, unchanged
 
 CASES = yaml.safe_load(Path(__file__).with_name("arrays.yml").read_text(encoding="utf-8"))
 
@@ -25,6 +25,11 @@ def test_near_misses(name):
 def test_flagged(name):
     sql, level, rule, *after = CASES["flagged"][name]
     assert flagged(sql, level, rule) == (after[0] if after else sql)
+
+
+def test_a_json_field_in_a_lambda_gets_no_alias():
+    result, _ = convert("select array(select j.a from unnest([parse_json(s)]) j) as v from t")
+    assert result.count(" as ") == 1
 
 
 @pytest.mark.parametrize(

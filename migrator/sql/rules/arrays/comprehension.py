@@ -16,7 +16,6 @@ from migrator.sql.rules.arrays.names import (
 )
 from migrator.sql.rules.arrays.reductions import Reduction
 from migrator.sql.rules.arrays.row_source import RowSource
-from migrator.sql.rules.arrays.row_source import reads_arrays as reads_arrays
 from migrator.sql.rules.arrays.rows import (
     NoLambdaError,
     Rows,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from migrator.sql.nodes import Call, Node
-from migrator.sql.rule import SAME, Answer, Change, manual, renamed, rewrite, rule
+from migrator.sql.rule import SAME, Answer, Change, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.arrays.shapes import fitted_type
 from migrator.sql.spans import Gap
 from migrator.sql.type_names import write_type
@@ -63,12 +63,11 @@ def _has_type(value: Node, wanted: Type) -> bool:
 def struct_constructor(call: Call) -> Answer:
     if not call.args and not call.spread:
         return manual("The Lakehouse has no struct without fields.")
-    if call.spread or any(map(_glued_comma, call.args)):
+    is_unnamed = any(arg.tag for arg in call.args) and not _is_named_elsewhere(call)
+    if call.spread or is_unnamed or any(map(_glued_comma, call.args)):
         return _field_by_field(call)
     if call.type_name and write_type(call.written_type) is None:
         return manual("The Lakehouse lacks a field's type, or Jinja decides it.")
-    if any(arg.tag and _may_hold_alias(arg) for arg in call.args) and not call.type_name:
-        return manual("Jinja writes a field together with its name.")
     fields = struct_fields(call.args, fitted_type(call), cast=_is_declared(call))
     if "\n" in call.text and fields[0][0]:
         head = call.type_name or call.head
@@ -76,17 +75,35 @@ def struct_constructor(call: Call) -> Answer:
     return _struct(fields)
 
 
-def _may_hold_alias(tag: Node) -> bool:
-    texts = tag.query.world.renderings(tag.tag) if tag.tag else ()
-    return any(" as " in text.lower() and not text.rstrip().endswith(")") for text in texts)
+def _is_named_elsewhere(call: Call) -> bool:
+    names = [name for name, _ in fitted_type(call).fields or ()]
+    return bool(call.type_name) or names != [arg.name for arg in call.args]
 
 
 def _field_by_field(call: Call) -> Answer:
     """Name each field where it stands, so that the loop or branch around it stays."""
-    if call.type_name or not all(arg.name for arg in call.args) or not call.args:
+    args = call.args
+    if args and not call.type_name and not any(a.name or _may_be_name(a) for a in args):
+        is_opaque = any(arg.kind == "tag" for arg in args)
+        return review("A name that Jinja gives a field here is lost.") if is_opaque else SAME
+    if call.type_name or not args or not all(a.name or _may_be_name(a) for a in args):
         return manual("Jinja writes this struct's fields, and their names are not in sight.")
-    fields = [(quoted_name(arg), f"{field_value(arg)}") for arg in call.args]
-    return rewrite(renamed(call, "named_struct"), *in_place(call.args, fields))
+    fields = [(quoted_name(arg), f"{field_value(arg)}") for arg in args]
+    changes = [renamed(call, "named_struct"), *in_place(args, fields)]
+    for arg in args:
+        if arg.kind == "tag" and not (arg.tag and call.query.world.renderings(arg.tag)):
+            return review(
+                f"{{{{ {arg.tags[0].code} }}}} was taken to be a column's bare name.", *changes
+            )
+    return rewrite(*changes)
+
+
+def _may_be_name(value: Node) -> bool:
+    """Say whether Jinja may write a plain column, after which BigQuery names the field."""
+    if value.kind != "tag" or not value.tags:
+        return False
+    texts = value.query.world.renderings(value.tag) if value.tag else ()
+    return all(text.isidentifier() for text in texts) if texts else "(" not in value.tags[0].code
 
 
 def in_place(items: Sequence[Node], fields: Sequence[tuple[str, str]]) -> list[Change]:

@@ -52,9 +52,9 @@ def row_struct(
     tagged = {item.name: quoted_name(item) for item in items if "{" in item.name}
     quoted = [tagged.get(name, f"'{name}'") for name in field_names(names)]
     fields = list(zip(quoted, (text for _, text in fields), strict=True))
-    # An ordinal's rewrite quotes its item, which must then stay a plain value.
-    keys = [*select.group, *(key.value for key in select.order)]
-    if "\n" not in listed.text or any(map(star_of, items)) or any(key.integer for key in keys):
+    # A group's or an ordinal's rewrite quotes an item, which must then stay a plain value.
+    is_quoted = select.group or any(key.value.integer for key in select.order)
+    if "\n" not in listed.text or select.stars or is_quoted:
         return named_struct(fields), []
     return f"named_struct({_line_break(listed)}{listed})", in_place(items, fields)
 

@@ -14,6 +14,7 @@ from migrator.sql.rules.queries.latest_row import reads_latest_row
 from migrator.sql.selects import Select, Source, star_of
 
 _PEOPLE = "(SELECT 1 AS id, STRUCT('a' AS name, 30 AS age, STRUCT('x' AS city) AS home) AS p)"
+_SERIALISERS = frozenset({"TO_JSON", "TO_JSON_STRING", "FORMAT"})
 _NEEDS_COLUMNS = "Give the columns in YAML or with --catalog, or list them by hand."
 
 
@@ -178,7 +179,7 @@ def _is_struct_path(star: Call, select: Select) -> bool:
 )
 def table_as_value(select: Select) -> Iterator[Outcome]:
     for source in select.sources if select.placed and "VALUE" not in select.modifiers else ():
-        nodes = list(_bare_uses(source))
+        nodes = list(_bare_uses(source)) if _is_worth_a_look(source) else []
         for node in () if any(map(is_used_as_scalar, nodes)) else nodes:
             if node.parent and node.parent.call("ARRAY_AGG", "ANY_VALUE"):
                 continue  # The aggregate's own rule writes the row.
@@ -191,6 +192,13 @@ def table_as_value(select: Select) -> Iterator[Outcome]:
             text = named_struct((f"'{n}'", f"{node.text}.{identifier(n)}") for n in names)
             is_item = node.select is not None and node in node.select.items
             yield rewrite((node, f"{text} as {node.text}" if is_item else text), at=node)
+
+
+def _is_worth_a_look(source: Source) -> bool:
+    """Finding the name of a `ref` is slow, and only a serialiser is given one as a row."""
+    if source.alias or not source.node.placed or not source.node.tag:
+        return True
+    return not _SERIALISERS.isdisjoint(source.query.tokens.vocabulary)
 
 
 def _bare_uses(source: Source) -> Iterator[Node]:

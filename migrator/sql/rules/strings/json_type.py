@@ -8,6 +8,7 @@ from sqlglot import exp
 from migrator.sql.nodes import Call, Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, rule
+from migrator.sql.rules.arrays.shapes import gives_values
 from migrator.sql.rules.strings.json_paths import key_step, path_of, read_path
 from migrator.sql.rules.strings.json_places import JsonPlace, Place, joined, written_step
 from migrator.sql.rules.strings.json_reading import PAGES, PATH_ADVICE
@@ -33,8 +34,9 @@ def _may_hold_json(query: Query) -> bool:
 def _named(node: Node, text: str) -> str:
     """Keep the name that a select list gave a field."""
     parent = node.parent
-    is_item = isinstance(parent, Select) and node in parent.items
-    return f"{text} as {node.query.span(node.last)}" if is_item and node.name else text
+    is_item = isinstance(parent, Select) and node in parent.items and not gives_values(parent)
+    # The rule field-as-column names any other field.
+    return f"{text} as {node.query.span(node.last)}" if is_item and node.kind == "column" else text
 
 
 @rule(
