@@ -9,7 +9,7 @@ from migrator.changes.plan import Plan
 from migrator.changes.undo import undo_interrupted
 from migrator.cli.output import emit, show, status
 from migrator.errors import CannotRunError
-from migrator.report.folder import write_reports
+from migrator.report.folder import whole_migration, write_reports
 from migrator.report.json_report import json_report
 from migrator.report.sarif import sarif_report
 from migrator.report.terminal import coloured_diff, summary
@@ -39,27 +39,30 @@ def patterns(root: Path, given: list[str] | None) -> list[str]:
 
 
 def tell(plan: Plan, output: str, diff: bool, written: bool, report: Path | None) -> None:
-    patch, withheld = plan_diff(plan) if diff else (b"", [])
-    folder = _reports(plan, report) if written or report else None
+    # The lock would end the diff with pages of hashes, and nobody applies a patch from a screen.
+    on_screen = output == "text" and sys.stdout.isatty()
+    patch, withheld = plan_diff(plan, with_lock=not on_screen) if diff else (b"", [])
+    whole = whole_migration(plan, report) if written or report else plan
+    folder = _reports(plan, report, whole) if written or report else None
     if output == "json":
         emit(json_report(plan, **({"diff": patch.decode(errors="replace")} if diff else {})))
     elif output == "sarif":
         emit(sarif_report(plan, written))
-    elif patch and sys.stdout.isatty():
+    elif patch and on_screen:
         show([coloured_diff(patch)])
     elif patch:
         emit(patch)
-    show(summary(plan, written), err=diff or output != "text")
+    show(summary(whole, written), err=diff or output != "text")
     for notice in plan.notices:
         status(notice)
     for path in withheld:
         status(f"{path} holds a secret, so the patch leaves it out. Convert it in place.")
     if folder:
-        status(f"Report: {folder / 'report.md'}")
+        status(f"Report: {folder / 'report.html'} (and report.md, for a pull request)")
 
 
-def _reports(plan: Plan, folder: Path | None) -> Path:
+def _reports(plan: Plan, folder: Path | None, whole: Plan) -> Path:
     try:
-        return write_reports(plan, folder)
+        return write_reports(plan, folder, whole)
     except OSError as error:
         raise CannotRunError(f"The run is done, but its report failed: {error.strerror}.") from None

@@ -6,7 +6,7 @@ from typer import style
 
 from migrator.changes.findings import MANUAL, REVIEW, Finding
 from migrator.changes.plan import Plan
-from migrator.report.causes import causes, count, totals, untyped_columns
+from migrator.report.causes import GET_A_CATALOG, catalog_would_settle, causes, count, totals
 from migrator.report.text import plain
 
 MOST_SHOWN = 6
@@ -53,17 +53,18 @@ def _findings(plan: Plan) -> Iterator[str]:
     if not findings:
         return
     yield ""
-    found = causes(plan)
     if len(findings) <= MOST_SHOWN:
-        yield from (describe(finding) for finding in sorted(findings, key=lambda f: f.level))
+        yield from map(describe, sorted(findings, key=lambda finding: finding.level != MANUAL))
     else:
+        found = causes(plan)
         for cause in found[:MOST_SHOWN]:
             first = cause.findings[0]
-            reach = f"{count(len(cause.findings), 'place')} in {count(cause.files, 'file')}"
-            yield f"{_label(first)}: {reach}, such as {plain(first.path)}:{first.line}"
+            yield f"{_label(first)}: {cause.extent}"
+            yield f"    {plain(first.message)}"
+            yield style(f"    such as {plain(first.path)}:{first.line}", dim=True)
         yield from _more(len(found), "cause")
-    if settled := sum(len(group) for _, group in untyped_columns(findings)):
-        yield f"Column types (--catalog) would settle {count(settled, 'finding')}."
+    if settled := catalog_would_settle(findings):
+        yield from ("", settled, f"    {GET_A_CATALOG}")
 
 
 def _more(number: int, noun: str) -> list[str]:

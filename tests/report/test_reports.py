@@ -39,7 +39,7 @@ def test_markdown_fits_a_pull_request(project, tables):
     text = markdown_report(plan)
     assert len(text.encode()) < 65_536
     assert "1,001 places" in text
-    assert "`report.json` has" in text
+    assert "`report.html` has" in text
 
 
 @pytest.mark.parametrize("text", MARKUP)

@@ -100,7 +100,7 @@ function places(some) {
   const ranked = some.map((finding) => [finding, blockedBy([finding]).size]).sort((a, b) => b[1] - a[1]);
   return paged(h('div.places'), ranked, ([{ file, line, source, hits }, blocks]) =>
     h('a.place', { href: within('files', { file: file.path, line, level: '' }), title: file.path },
-      h('span', `${baseName(file.path)}:${line}`),
+      h('span', `${file.path.split('/').slice(-2).join('/')}:${line}`),
       h('code', source.trim() || folderOf(file.path),
         hits.length > 0 && hits[0] !== file.path && h('i', `  used by ${modelName(hits[0])}${hits.length > 1 ? ' and others' : ''}`)),
       h('span.faint', blocks > 0 && `blocks ${number(blocks)}`)), 100, 6);

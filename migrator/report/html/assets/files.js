@@ -4,7 +4,7 @@ const ABSENT = {
   secret: 'This file may hold a secret, so its text is left out of the report.',
   data: 'This file holds data, so its text is left out of the report.',
   removed: 'The conversion removes this file, which it had added and no longer needs.',
-  unread: 'The text of this file is not in the report: it could not be read, or an earlier run dealt with it and that report is gone.',
+  unread: 'This run did not convert this file, and no earlier report holds its text.',
 };
 
 function filesView() {

@@ -25,7 +25,7 @@ function aboutModel(model) {
   const work = [...groupBy(model.work, (finding) => finding.kind).values()];
   return [
     h('header', pill(model.status), h('h3', model.name),
-      h('span.faint', `${model.work.length ? 'blocks' : 'feeds'} ${count(downstream(model), 'model')} downstream`),
+      h('span.faint', `${count(downstream(model), 'model')} downstream${model.work.length && downstream(model) ? ', which it blocks' : ''}`),
       files.has(model.path) && h('a.push', { href: address('files', { file: model.path }) }, 'Open the file')),
     h('div.about',
       work.map(([{ kind, file, line }]) => h('p', h('b', kind.rule), ' ', prose(kind.message), ' ',

@@ -21,13 +21,13 @@ const GRAMMARS = {
 function highlight(text, path) {
   const language = /\.sqlx?$/i.test(path) ? 'sql' : /\.ya?ml$/i.test(path) ? 'yaml' : 'other';
   const lines = [[]];
-  for (const match of text.matchAll(GRAMMARS[language])) {
+  for (const match of text.replaceAll('\r\n', '\n').matchAll(GRAMMARS[language])) {
     const style = styleOf(match);
     match[0].split('\n').forEach((part, at) => {
       if (at) lines.push([]);
       // Long tokens are cut into words, so that a change inside one marks only that word.
       const words = part.length > LONGEST_TOKEN ? part.match(/\w+|\s+|[^]/gu) : [part];
-      for (const word of words) if (word && word !== '\r') lines.at(-1).push([word, style]);
+      for (const word of words) if (word) lines.at(-1).push([word, style]);
     });
   }
   return lines;

@@ -4,12 +4,11 @@ const FIRST_CAUSES = 5;
 
 function overview() {
   const byStatus = groupBy(files.values(), (file) => file.status);
-  const totals = Object.fromEntries(Object.keys(STATUSES).map((key) => [key, byStatus.get(key)?.length ?? 0]));
   const parts = Object.entries(STATUSES).map(([status, label]) =>
-    ({ status, label, n: totals[status], href: address('files', { level: status }) }));
+    ({ status, label, n: byStatus.get(status)?.length, href: address('files', { level: status }) }));
   return [
-    h('h1', headline(totals)),
-    h('p.lead', verdict(totals)),
+    h('h1', record.verdict[0]),
+    h('p.lead', record.verdict[1]),
     record.notices.map((notice) => h('p.notice', prose(notice))),
     h('div.card.padded.totals', tally(parts)),
     whatToDoFirst(),
@@ -23,21 +22,6 @@ function overview() {
         () => table(header, rows.map((row) => row.map(prose)))))),
     h('p.faint', `Made by bq2lh ${record.bq2lh}.`),
   ];
-}
-
-function headline({ converted, unchanged }) {
-  const ready = converted + unchanged;
-  if (ready === files.size) return files.size === 1 ? 'The one file is ready' : `All ${number(ready)} files are ready`;
-  return `${number(ready)} of ${count(files.size, 'file')} ${ready === 1 ? 'is' : 'are'} ready`;
-}
-
-function verdict({ manual, review, pending }) {
-  const blocks = blocked.size ? `, blocking ${number(blocked.size)} of ${count(models.size, 'model')}` : '';
-  return [
-    manual ? `${count(manual, 'file')} ${manual === 1 ? 'needs' : 'need'} a person${blocks}.` : 'Nothing has to be rewritten by hand.',
-    review && `${count(review, 'file')} will run, but may give other results.`,
-    pending && `${count(pending, 'file')} ${pending === 1 ? 'is' : 'are'} left for a later run.`,
-  ].filter(Boolean).join(' ');
 }
 
 function whatToDoFirst() {
