@@ -6,12 +6,11 @@ from functools import lru_cache
 
 from migrator.changes.patch import Edit, keep
 from migrator.sql.carry import Kept, Place, Rewrite
-from migrator.sql.feed import UNITS
 from migrator.sql.nodes import Call, Node
 from migrator.sql.precedence import ATOM, LOOSEST, OPERAND, OPERATORS, demand, shape
 from migrator.sql.query import Query
 from migrator.sql.signatures import AGGREGATES, VOLATILE
-from migrator.sql.tokens import RESERVED
+from migrator.sql.tokens import RESERVED, UNITS
 from migrator.sql.types import ANY
 
 # An operand that holds a repeat is bound to a name once its copies would be longer than this.

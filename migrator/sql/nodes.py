@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqlglot import exp
 
 from migrator.lazy import lazy
-from migrator.sql.feed import CLOCKS, TYPED_LITERALS
 from migrator.sql.literals import spelling_of, unescape
 from migrator.sql.spans import Gap, Span, first_token, last_token
-from migrator.sql.tokens import COMMENT, is_hole, is_number, is_string
+from migrator.sql.tokens import CLOCKS, COMMENT, TYPED_LITERALS, is_hole, is_number, is_string
 from migrator.sql.type_names import read_type, type_at
 from migrator.sql.types import UNKNOWN, Type
 from migrator.template.tags import Tag

@@ -10,7 +10,7 @@ from migrator.lazy import lazy
 from migrator.sql.context import Context
 from migrator.sql.inference import Inference
 from migrator.sql.nodes import Call, Leaf, Node
-from migrator.sql.parse import parse
+from migrator.sql.parsing.statements import parse
 from migrator.sql.scope import Scope
 from migrator.sql.selects import Select
 from migrator.sql.spans import Span

@@ -6,10 +6,9 @@ from itertools import pairwise
 from sqlglot import exp
 
 from migrator.lazy import lazy
-from migrator.sql.feed import JOIN_WORDS
 from migrator.sql.nodes import Call, Key, Node, order_keys
 from migrator.sql.spans import Gap, Span, first_token
-from migrator.sql.tokens import RESERVED, is_name
+from migrator.sql.tokens import JOIN_WORDS, RESERVED, is_name
 
 _NAMED_BY: dict[type[exp.Expr], str] = {exp.Alias: "alias", exp.Column: "this"}
 

@@ -8,11 +8,13 @@ from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import TokenType as T
 
 from migrator.errors import UnreadableError
-from migrator.sql.feed import JOIN_WORDS, Feed
-from migrator.sql.tokens import SET_OPERATORS, Tokens, is_hole
+from migrator.sql.parsing import clauses, values
+from migrator.sql.parsing.feed import Feed
+from migrator.sql.tokens import JOIN_WORDS, SET_OPERATORS, Tokens, is_hole
 
 MOST_GUESSES = 40
 
+_HANDLERS = values.HANDLERS | clauses.HANDLERS
 _SELECT = (T.SELECT, T.NUMBER)
 _FROM = (*_SELECT, T.FROM, T.VAR)
 _CTE = (T.WITH, T.VAR, T.ALIAS, T.L_PAREN, *_SELECT, T.R_PAREN)
@@ -158,7 +160,7 @@ def _guess(
     best: tuple[int, dict[int, int]] = (-1, {})
     trials: list[dict[int, int]] = []
     for _ in range(MOST_GUESSES):
-        feed = Feed(tokens, roles, lenient, dml)
+        feed = Feed(tokens, _HANDLERS, roles, lenient, dml)
         feed.emit(first, *frame[0])
         feed.run(first, stop)
         feed.emit(stop, *frame[1])
