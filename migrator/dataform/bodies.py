@@ -29,7 +29,7 @@ def body_of(action: Action) -> Body:
     if action.kind == "operations":
         script = flatten(statements(action.texts.get("query", "")))
         steps = [statement for step in script.steps for statement in step]
-        cleanup = [f"\n{statement}" for statement in script.cleanup]
+        cleanup = [f"\n\n{statement}" for statement in script.cleanup]
         sql = "".join(map(_terminated, [*steps, *cleanup]))
         return Body(sql, functions=script.functions, remarks=_remarks(action, script))
     full = _run(action, "")

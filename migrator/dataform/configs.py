@@ -20,7 +20,14 @@ _COPIED = {
     "partition_expiration_days": "partition_expiration_days",
     "kms_key_name": "kms_key_name",
 }
-_LOST = ("expiration_timestamp", "iceberg", "preserveGovernanceControls", "tags")
+_LOST_OPTIONS = ("expiration_timestamp", "tags")
+_UNDERSTOOD = frozenset(
+    """additionalOptions assertions clusterBy columns database dependOnDependencyAssertions
+    description disabled fileName filename hasOutput hermetic incrementalPredicates
+    incrementalStrategy labels materialized metadata name onSchemaChange partitionBy
+    partitionExpirationDays protected redshift requirePartitionFilter reservation schema snowflake
+    sqldatawarehouse tags type uniqueKey updatePartitionFilter""".split()
+)
 _ON_SCHEMA_CHANGE = {
     "FAIL": "fail",
     "EXTEND": "append_new_columns",
@@ -74,7 +81,8 @@ def predicates(action: Action) -> list[str]:
 
 def losses(action: Action) -> Iterator[Remark]:
     settings = action.settings
-    lost = [key for key in _LOST if key in _options(action) or (key != "tags" and key in settings)]
+    lost = [key for key, value in settings.items() if value and key not in _UNDERSTOOD]
+    lost += [key for key in _LOST_OPTIONS if key in _options(action)]
     if _overwrites(action):
         lost += [k for k in ("updatePartitionFilter", "incrementalPredicates") if settings.get(k)]
         lost += [] if _partition_by(action) else ["partitionBy"]

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
@@ -99,13 +99,14 @@ class Graph:
     def _name_nodes(self) -> None:
         for roles in (["model", "test"], ["unit test"]):
             actions = [action for action in self.actions.values() if self.role(action) in roles]
-            counts = Counter(identifier(action.name).lower() for action in actions)
+            namesakes = defaultdict(list)
+            for action in actions:
+                namesakes[identifier(action.name).lower()].append(action)
             taken: set[str] = set()
             for action in actions:
                 name = identifier(action.name)
-                if counts[name.lower()] > 1:
-                    name = f"{identifier(action.target['schema'])}__{name}"
-                self.names[action.key] = unused(name, taken)
+                prefix = _distinction(action, namesakes[name.lower()])
+                self.names[action.key] = unused(f"{prefix}__{name}" if prefix else name, taken)
 
     def _name_sources(self) -> None:
         groups: dict[tuple[str, str], tuple[str, set[str]]] = {}
@@ -121,6 +122,13 @@ class Graph:
 def is_unconverted(action: Action) -> bool:
     known = action.kind in (*TABLES, "operations", "assertion", "test", "declaration", "missing")
     return action.failed or not known or "jitCode" in action.settings
+
+
+def _distinction(action: Action, namesakes: list[Action]) -> str:
+    """Give the words of an action's schema that not all of its namesakes have in theirs."""
+    shared = set.intersection(*({*other.target["schema"].split("_")} for other in namesakes))
+    own = "_".join(word for word in action.target["schema"].split("_") if word not in shared)
+    return own and identifier(own)
 
 
 def _twins(actions: Iterable[Action]) -> set[str]:

@@ -2,14 +2,18 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 from migrator.changes.findings import CONVERTED, Rule
+from migrator.changes.patch import Patch
 from migrator.dataform.actions import Action, Evaluation, Piece, Remark
 from migrator.dataform.graph import unused
 from migrator.dataform.sqlx import js_code
 from migrator.dataform.text import TABLE, TAG, jinja, masked, tag
 from migrator.errors import UnreadableError
+from migrator.sql.context import Context
+from migrator.sql.convert import convert_template
 from migrator.template.code import quote
 
 HELPER = Rule(
@@ -91,12 +95,22 @@ class Helpers:
         in_script = any(_SCRIPT.search(p.text or "") for ps in action.pieces.values() for p in ps)
         if in_script or ";" in masked(text) or not all(map(is_words, values)):
             return None
+        body = jinja(TABLE.sub(lambda match: tag(parameters[int(match[1])]), template.strip()))
+        if not _converts_alone(body):
+            return None
         if name not in self._macro_names:
             macro = self._macro_names[name] = unused(_snake(name), self._taken_macros)
-            body = jinja(TABLE.sub(lambda match: tag(parameters[int(match[1])]), template.strip()))
             head = f"{{% macro {macro}({', '.join(parameters)}) -%}}"
             self.macros[export["path"]][macro] = f"{head}\n    {body}\n{{%- endmacro %}}\n"
         return f"{self._macro_names[name]}({', '.join(arguments)})"
+
+
+@cache
+def _converts_alone(template: str) -> bool:
+    """SQL whose rewrite rests on its columns' types is better expanded where these are known."""
+    patch = Patch(template)
+    convert_template(patch, Context(utc=False))
+    return all(note.level == CONVERTED for note in patch.notes)
 
 
 def _parameters(source: str) -> list[str] | None:

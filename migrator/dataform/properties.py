@@ -60,7 +60,9 @@ def source_entry(action: Action, graph: Graph, default_database: str) -> Entry:
 
 
 def table_entry(action: Action, graph: Graph) -> Entry:
-    name, table = graph.names[action.key], jinja(action.texts["name"])
+    name = graph.names[action.key]
+    # A wildcard must show, or it would not be reported.
+    table = action.name if "*" in action.name else jinja(action.texts["name"])
     return _filled(
         {
             "name": name,

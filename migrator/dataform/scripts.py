@@ -8,6 +8,7 @@ from migrator.dataform.graph import unused
 from migrator.dataform.script_names import uses, variable_uses, with_tables, with_values
 from migrator.dataform.text import BREAK, has_code, masked, tag, verbatim
 from migrator.dbt.configs.headers import PREFIX
+from migrator.dbt.configs.keys import NO_EFFECT
 
 VARIABLE = Rule(
     "dataform-variable",
@@ -44,6 +45,7 @@ _TEMP_TABLE = re.compile(
     r"(?i)\s*(create\s+(?:or\s+replace\s+)?temp(?:orary)?\s+table)\s+(?:if\s+not\s+exists\s+)?(\w+)"
 )
 _TEMP_FUNCTION = re.compile(r"(?i)\s*create\s+(?:or\s+replace\s+)?temp(?:orary)?\s+function\b")
+_TUNING = re.compile(r"(?i)\s*(set)\s+@@(?:reservation|query_label)\b")
 _READS = re.compile(r"(?is)\bselect\b.*\bfrom\b|\bcurrent_(?:date|time)")
 _RANDOM = re.compile(r"(?i)\b(?:rand|generate_uuid)\s*\(")
 _IS_ALREADY = {"INT64": r"\d+", "STRING": r"'[^']*'|\"[^\"]*\"", "BOOL": r"(?i)true|false"}
@@ -100,6 +102,9 @@ class _Flattener:
         statement = self.given[index]
         if assignment := self._assignment(statement):
             return self._assign(index, assignment)
+        if tuning := _TUNING.match(masked(statement)):
+            self.script.notes.append((NO_EFFECT, CONVERTED, "This changes no result.", "@@"))
+            return [statement[: tuning.start(1)]]
         self._check(statement)
         statement = self._renamed(statement)
         code = masked(statement)

@@ -189,6 +189,11 @@ class _Place:
 
 
 def _condition(code: str, values: list[str], holds: bool) -> str:
+    # Dataform's vars are text, but `--vars` reads true and 7 as YAML does.
+    if any(value.isdigit() for value in values):
+        code += " | string"
+    elif set(values) <= {"true", "false"}:
+        code += " | lower"
     if len(values) == 1:
         return f"{code} {'==' if holds else '!='} {quote(values[0])}"
     return f"{code} {'in' if holds else 'not in'} [{', '.join(map(quote, values))}]"
