@@ -10,9 +10,10 @@ from migrator.cli.explain import explain
 from migrator.cli.rules import rules
 from migrator.cli.sql import sql
 from migrator.cli.undo import undo
+from migrator.cli.verify import verify
 from migrator.version import __version__
 
-COMMANDS = (convert, undo, sql, batch, rules, explain)
+COMMANDS = (convert, undo, verify, sql, batch, rules, explain)
 
 # Help as plain text, because rich takes longer to import than all the rest.
 app = typer.Typer(

@@ -20,6 +20,8 @@ FAMILIES = {
     "DATE": {"DATE"},
     "DATETIME": {"TIMESTAMP", "TIMESTAMP_NTZ"},
     "TIMESTAMP": {"TIMESTAMP"},
+    "TIME": {"STRING"},
+    "JSON": {"VARIANT", "STRING"},
 }
 FLOAT_TOLERANCE = 1e-9  # Relative.
 
@@ -31,14 +33,20 @@ def difference(expected: Result, actual: Result) -> str | None:
 
 def shape_difference(expected: Result, actual: Result) -> str | None:
     """Compare all but the values: column names, type families and the number of rows."""
+    if reason := column_difference(expected, actual):
+        return reason
+    if len(expected.rows) != len(actual.rows):
+        return f"rows: expected {len(expected.rows)}, got {len(actual.rows)}"
+    return None
+
+
+def column_difference(expected: Result, actual: Result) -> str | None:
     if not _same_names(expected.columns, actual.columns):
         wanted, got = ([column.name for column in r.columns] for r in (expected, actual))
         return f"columns: expected {wanted}, got {got}"
     for column, other in zip(expected.columns, actual.columns, strict=True):
         if not _same_type(column, other):
             return f"type: expected {column.type}, got {other.type} ({other.name})"
-    if len(expected.rows) != len(actual.rows):
-        return f"rows: expected {len(expected.rows)}, got {len(actual.rows)}"
     return None
 
 

@@ -40,7 +40,7 @@ def judge(
     try:
         actual = standin.run(sql, zone)
     except QueryError as error:
-        if lacking := _lacking(sql):
+        if lacking := lacking_functions(sql):
             return Verdict("unrunnable", ", ".join(lacking))
         return Verdict("broken", str(error)[:300])
     if reason := compare(expected, actual):
@@ -50,7 +50,8 @@ def judge(
     return Verdict("right")
 
 
-def _lacking(sql: str) -> list[str]:
+def lacking_functions(sql: str) -> list[str]:
+    """List the documented functions that a query calls and the stand-in does not have."""
     functions = documented_functions()
     names = called_functions(sql) & functions.keys() - MODELLED
     return sorted(name for name in names if not functions[name].in_spark)

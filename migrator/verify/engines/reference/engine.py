@@ -13,7 +13,7 @@ from zetasql.wasi._pb2.zetasql.public import type_pb2
 
 from migrator.lakehouse.outline import Outline
 from migrator.verify.engines.reference.client import Client
-from migrator.verify.engines.reference.values import read_column, read_value
+from migrator.verify.engines.reference.values import read_column, read_rows
 from migrator.verify.engines.result import QueryError, Result
 
 NOT_IN_BIGQUERY = ("TIMESTAMP_NANOS", "TIMESTAMP_PICOS", "TIMESTAMP_PRECISION")
@@ -30,14 +30,23 @@ class Reference:
 
     def run(self, sql: str) -> Result:
         """Give BigQuery's result of a query that reads no table, or raise QueryError."""
-        with self._lock:
-            request = service.EvaluateQueryRequest(
-                sql=_without_max_by(sql), options=self._options, registered_catalog_id=self._catalog
-            )
-            response = self._call("EvaluateQuery", request, service.EvaluateQueryResponse)
+        response = self.evaluate(service.EvaluateQueryRequest(sql=sql))
         columns = [read_column(column.name, column.type) for column in response.prepared.columns]
-        rows = [list(map(read_value, row.cell, columns)) for row in response.content.table_data.row]
-        return Result(columns, rows, has_top_level_order(sql))
+        # Their text is a matter of convention, which a rule's example should spell out.
+        if loose := next((c.kind for c in columns if c.kind in ("JSON", "TIME")), None):
+            raise QueryError(f"A result of type {loose} cannot be compared; make it text first.")
+        return Result(columns, read_rows(response.content, columns), has_top_level_order(sql))
+
+    def evaluate(self, request: Any) -> Any:
+        """Answer an EvaluateQueryRequest, whose catalog may hold tables and constants."""
+        with self._lock:
+            request.sql = _without_max_by(request.sql)
+            request.options.CopyFrom(self._options)
+            if request.HasField("simple_catalog"):
+                request.simple_catalog.MergeFrom(self._builtins)
+            else:
+                request.registered_catalog_id = self._catalog
+            return self._call("EvaluateQuery", request, service.EvaluateQueryResponse)
 
     def parse(self, sql: str) -> None:
         """Raise QueryError unless a statement or script is well formed. No name is looked up."""
@@ -51,13 +60,16 @@ class Reference:
         self._client = Client()
         language = self._language()
         self._options = options_pb2.AnalyzerOptionsProto(
-            language_options=language, default_timezone="UTC"
+            language_options=language,
+            default_timezone="UTC",
+            error_message_mode=public_options.ERROR_MESSAGE_ONE_LINE,
         )
         request = service.RegisterCatalogRequest()
         request.simple_catalog.name = "reference"
         request.simple_catalog.builtin_function_options.language_options.CopyFrom(language)
         for alias in INT64_ALIASES:
             request.simple_catalog.named_type.add(name=alias).type.type_kind = type_pb2.TYPE_INT64
+        self._builtins = request.simple_catalog
         response = self._call("RegisterCatalog", request, service.RegisterResponse)
         self._catalog = response.registered_id
 

@@ -1,17 +1,20 @@
 """Runs Lakehouse SQL on a local Spark."""
 
-import datetime as dt
 import logging
 import os
 import tempfile
 import threading
-from decimal import Decimal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from subprocess import DEVNULL
 from typing import Any
 
-from pyspark.sql import SparkSession
+from pyspark import SparkConf, SparkContext
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import ArrayType, DataType, StructType
 
-from migrator.verify.engines.result import Column, QueryError, Result, plain_float, plain_time
+from migrator.verify.engines.result import Column, QueryError, Result, plain_value
 from migrator.verify.engines.standin.respell import to_spark
 
 LOOPBACK = "127.0.0.1"
@@ -51,25 +54,27 @@ class StandIn:
             logging.getLogger(logger).disabled = True
         self._warehouse = tempfile.TemporaryDirectory(prefix="bq2lh-")
         settings = {**SETTINGS, "spark.sql.warehouse.dir": self._warehouse.name}
+        if SparkContext._gateway is None:  # The JVM's greetings come before any log level applies.
+            conf = SparkConf(loadDefaults=False).setAll([(k, str(v)) for k, v in settings.items()])
+            gateway = launch_gateway(conf, {"stderr": DEVNULL})  # type: ignore[no-untyped-call]
+            SparkContext._ensure_initialized(gateway=gateway)
         self._spark = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
         self._sessions: dict[str, SparkSession] = {}
         self._lock = threading.Lock()
 
     def run(self, sql: str, zone: str = "UTC") -> Result:
         """Give the result in a session at that zone, with instants in UTC, or raise QueryError."""
-        try:
-            frame = self.session(zone).sql(to_spark(sql))
-            fields, rows = frame.schema.fields, frame.collect()
-        except Exception as error:  # Spark's errors share no narrower base class.
-            raise QueryError(error) from None
-        columns = [_column(field.name, field.dataType) for field in fields]
-        return Result(columns, [list(map(_plain, row, columns)) for row in rows])
+        with spark_errors():
+            return result_of(self.session(zone).sql(to_spark(sql)))
+
+    def new_session(self) -> SparkSession:
+        return self._spark.newSession()
 
     def session(self, zone: str = "UTC") -> SparkSession:
         """Give the session at a zone. Its temporary views are its own."""
         with self._lock:
             if zone not in self._sessions:
-                session = self._spark.newSession()
+                session = self.new_session()
                 session.conf.set("spark.sql.session.timeZone", zone)
                 self._sessions[zone] = session
             return self._sessions[zone]
@@ -79,6 +84,23 @@ class StandIn:
         self._warehouse.cleanup()
 
 
+@contextmanager
+def spark_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Spark's errors share no narrower base class.
+        raise QueryError(error) from None
+
+
+def columns_of(frame: DataFrame) -> list[Column]:
+    return [_column(field.name, field.dataType) for field in frame.schema.fields]
+
+
+def result_of(frame: DataFrame) -> Result:
+    columns = columns_of(frame)
+    return Result(columns, [list(map(plain_value, row, columns)) for row in frame.collect()])
+
+
 def _column(name: str | None, type_: DataType) -> Column:
     members: tuple[Column, ...] = ()
     if isinstance(type_, ArrayType):
@@ -86,26 +108,3 @@ def _column(name: str | None, type_: DataType) -> Column:
     elif isinstance(type_, StructType):
         members = tuple(_column(field.name, field.dataType) for field in type_.fields)
     return Column(name, type_.typeName().upper(), members)
-
-
-def _plain(value: Any, column: Column) -> Any:
-    if value is None or isinstance(value, int | str):
-        return value
-    if column.kind == "ARRAY":
-        return [_plain(item, column.members[0]) for item in value]
-    if column.kind == "STRUCT":
-        return list(map(_plain, value, column.members))
-    if isinstance(value, dt.datetime):
-        return plain_time(_in_utc(value) if column.kind == "TIMESTAMP" else value)
-    if isinstance(value, float):
-        return plain_float(value)
-    if isinstance(value, Decimal):
-        return format(value, "f")
-    return value.hex() if isinstance(value, bytes | bytearray) else str(value)
-
-
-def _in_utc(moment: dt.datetime) -> dt.datetime:
-    """PySpark gives an instant as a naive time in this process's zone."""
-    # Python cannot look up an offset in the first or the last year.
-    nearby = moment.replace(year=min(max(moment.year, dt.MINYEAR + 1), dt.MAXYEAR - 1))
-    return moment - (nearby.astimezone().utcoffset() or dt.timedelta())

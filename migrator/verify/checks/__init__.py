@@ -1,0 +1,1 @@
+"""Runs each node on both sides, and says whether they agree."""

@@ -1,0 +1,38 @@
+"""What an engine must do to hold a warehouse's tables."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from migrator.verify.engines.result import Column, Result
+
+
+@dataclass(eq=False)
+class Table:
+    """Rows that an engine holds."""
+
+    name: str  # As that engine's SQL names it.
+    columns: list[Column]
+    types: list[str]  # Each column's, as that engine's SQL spells it.
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name or "" for column in self.columns]
+
+
+class Store(Protocol):
+    """Each method raises QueryError if the engine refuses."""
+
+    def run(self, sql: str) -> Result: ...
+
+    def keep(self, sql: str) -> Table:
+        """Make a table of a query's rows."""
+
+    def load(self, rows: Result, like: Table | None = None) -> Table:
+        """Make a table of rows that have BigQuery's types. `like` has the types to give them."""
+
+    def change(self, sql: str) -> bool:
+        """Run an INSERT, UPDATE, DELETE or MERGE in place, or say that this engine cannot."""
+
+
+class LakehouseStore(Store, Protocol):
+    zone: str  # The session's time zone.

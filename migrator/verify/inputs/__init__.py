@@ -1,0 +1,1 @@
+"""Rows for the tables that a project reads and does not build."""

@@ -1,0 +1,1 @@
+"""Real dbt, with each adapter's real macros, on a local warehouse."""

@@ -1,0 +1,1 @@
+"""A warehouse's statements, carried out on an engine that only answers queries."""

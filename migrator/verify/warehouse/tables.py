@@ -1,0 +1,79 @@
+"""Which table a name means."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from migrator.lakehouse.outline import Outline
+from migrator.verify.engines.result import QueryError
+from migrator.verify.engines.store import Table
+from migrator.verify.warehouse.text import Change, bare, changed
+
+_PART = r"(?:Q+|[a-z_]\w*(?:-\w+)*)"
+_MENTION = re.compile(rf"(\b(?:from|join|using)|[,(])\s*({_PART}(?:\s*\.\s*(?:Q+|\w+))*)")
+_NOT_AN_ALIAS = """where group having qualify window order limit union intersect except join inner
+    left right full cross natural on using when pivot unpivot lateral tablesample for set"""
+_ALIAS = re.compile(rf"\s*(?!(?:{'|'.join(_NOT_AN_ALIAS.split())})\b)\w")
+
+
+class Name(NamedTuple):
+    """In lower case. A temporary table has no database or schema."""
+
+    database: str
+    schema: str
+    table: str
+
+    def __str__(self) -> str:
+        return ".".join(filter(None, self))
+
+
+class Tables(dict[Name, Table]):
+    def __init__(self, database: str) -> None:
+        super().__init__()
+        self.database = database
+        self.kinds: dict[Name, str] = {}  # `view` or `dynamic`, for those that are not tables.
+
+    def name(self, written: str | Sequence[str]) -> Name:
+        """Complete a name. A database's name need not be right where no other has the table."""
+        text = written if isinstance(written, str) else ".".join(written)
+        parts = [part.strip() for part in bare(text).split(".")]
+        if len(parts) == 1:
+            return Name("", "", parts[0])
+        return Name(".".join(parts[:-2]) or self.database.lower(), *parts[-2:])
+
+    def find(self, written: str | Sequence[str]) -> Name | None:
+        name = self.name(written)
+        if name in self:
+            return name
+        alike = [known for known in self if known[1:] == name[1:]]
+        return (
+            alike[0]
+            if len(alike) == 1 and self.database.lower() in (name[0], alike[0][0])
+            else None
+        )
+
+    def restore(self, earlier: dict[Name, Table]) -> None:
+        self.clear()
+        self.update(earlier)
+
+    def need(self, written: str) -> Name:
+        if name := self.find(written):
+            return name
+        raise QueryError(f"Table or view not found: {written}")
+
+    def mentioned(self, sql: str) -> set[Name]:
+        return {name for name, _ in self._mentions(sql)}
+
+    def bound(self, sql: str) -> str:
+        """Give a query with the engine's own name for each table."""
+        return changed(sql, (change for _, change in self._mentions(sql)))
+
+    def _mentions(self, sql: str) -> Iterator[tuple[Name, Change]]:
+        text = Outline(sql).text
+        for match in _MENTION.finditer(text):
+            written = sql[slice(*match.span(2))]
+            # After a comma, `a.b` is far more often a column.
+            is_column = match[1] in ",(" and written.count(".") < 2 - ("`" in written)
+            if not is_column and (name := self.find(written)):
+                alias = "" if _ALIAS.match(text, match.end()) else f" AS `{name.table}`"
+                yield name, (*match.span(2), f" {self[name].name}{alias}")
