@@ -18,9 +18,9 @@ from migrator.changes.outcome import drop_skipped
 from migrator.changes.plan import FilePlan, Plan
 from migrator.changes.preflight import refuse_unless_convertible
 from migrator.changes.secrets import Secrets
-from migrator.changes.selection import Selection, matches
+from migrator.changes.selection import Selection
 from migrator.changes.survey import State, Survey
-from migrator.errors import CannotRunError, UnreadableError, some
+from migrator.errors import UnreadableError, some
 from migrator.options import Options
 from migrator.recheck import admit_newcomers, recheck
 from migrator.settings import Settings
@@ -82,6 +82,7 @@ class _Planner:
 
     def plan(self) -> Plan:
         survey, plan = self.survey, self.result
+        self._follow_graph()
         plan.notices += admit_newcomers(survey, self.selection)
         plan.next_steps = survey.lock.next_steps if survey.lock else []
         for folder in survey.apart:
@@ -92,7 +93,7 @@ class _Planner:
         done = {path: survey.seen[path].entry for path in survey.paths(State.DONE, State.EDITED)}
         for file in plan.files:
             file.earlier = bool((entry := done.get(file.path)) and entry.changed)
-        self._check_selection()
+        self.selection.check([*(file.path for file in plan.files), *survey.files.paths])
         self._accept()
         return plan
 
@@ -131,6 +132,11 @@ class _Planner:
             plan.notices.append(
                 "These files would now be converted differently, but were edited and so are left "
                 f"as they are: {some(decisions.passed_over)}."
+            )
+        if decisions.lacking:
+            plan.notices.append(
+                "Converted models give the right results only once these are converted too: "
+                f"{some(decisions.lacking)}."
             )
         plan.graph, plan.reach = draft.graph, draft.reach
         plan.next_steps = [secrets.hide(step) for step in dict.fromkeys(draft.next_steps)]
@@ -189,13 +195,13 @@ class _Planner:
             file.open = [o for o in recheck(self.survey, path) if o.finding.rule not in skipped]
         return file
 
-    def _check_selection(self) -> None:
-        paths = [file.path for file in self.result.files]
-        for pattern in (*self.selection.select, *self.selection.exclude):
-            if not any(matches(pattern, path) for path in (*paths, *self.survey.files.paths)):
-                raise CannotRunError(
-                    f"{pattern!r} matches no file, folder or model in the project."
-                )
+    def _follow_graph(self) -> None:
+        if patterns := self.selection.graph_patterns:
+            from migrator.dbt.repository import read_projects
+            from migrator.dbt.selectors import selected_files
+
+            projects = read_projects(Draft(recover(self.survey).files), self.options)
+            self.selection.from_graph.update({p: selected_files(p, projects) for p in patterns})
 
     def _accept(self) -> None:
         listed = self.options.settings.accept

@@ -147,10 +147,9 @@ class _Job:
 
     def _measured(self, plan: Plan) -> Result:
         result = self.result
-        found = [_cause(cause.rule, cause.findings) for cause in causes(plan)]
+        result.causes = [_cause(c.rule, c.findings, c.message) for c in causes(plan)]
         if untyped := list(filter(only_lacks_a_type, plan.open_findings)):
-            found.append(replace(_cause(UNTYPED, untyped), message=NO_TYPES, advice=GET_A_CATALOG))
-        result.causes = found
+            result.causes.append(_cause(UNTYPED, untyped, NO_TYPES, GET_A_CATALOG))
         levels = {cause.level for cause in result.causes}
         result.status = next((status for status in STATUSES if status in levels), CONVERTED)
         result.files = totals(plan)
@@ -158,6 +157,7 @@ class _Job:
         return result
 
 
-def _cause(name: str, findings: list[Finding]) -> Cause:
-    first, files = findings[0], len({finding.path for finding in findings})
-    return Cause(name, first.level, len(findings), files, first.message, first.advice)
+def _cause(name: str, findings: list[Finding], message: str, advice: str = "") -> Cause:
+    first = next((finding for finding in findings if finding.message == message), findings[0])
+    files = len({finding.path for finding in findings})
+    return Cause(name, first.level, len(findings), files, message, advice or first.advice)

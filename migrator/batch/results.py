@@ -17,7 +17,7 @@ class Cause:
     level: str
     findings: int
     files: int
-    message: str  # That of the first finding.
+    message: str  # The commonest.
     advice: str
 
 

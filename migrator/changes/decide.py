@@ -29,6 +29,7 @@ class Decisions:
     files: dict[str, FilePlan] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)
     passed_over: list[str] = field(default_factory=list)  # Edited, so not converted again.
+    lacking: list[str] = field(default_factory=list)  # Left pending, though models rely on them.
 
     def make(self) -> None:
         touched = (path for path, patch in self.draft.patches.items() if patch.edits or patch.notes)
@@ -126,6 +127,7 @@ class Decisions:
             if otherwise:
                 self.entries[path] = otherwise
                 self.files[path] = FilePlan(path, now, now, pending=True)
+                self.lacking += [path] if file.changes and _is_relied_on(path) else []
             elif file.changes:
                 self.entries[path] = replace(self.entries[path], stale=True)
             return
@@ -151,3 +153,8 @@ class Decisions:
         if not self.selection.covers(file.path):
             return False
         return not (self.choose and file.changes) or self.choose(file, self.secrets)
+
+
+def _is_relied_on(path: str) -> bool:
+    """The project file holds the UTC pin."""
+    return name_of(path) in (DBT_MARK, "profiles.yml") or "/macros/" in f"/{path}"

@@ -25,10 +25,11 @@ class Change(NamedTuple):
     new_end: int
 
 
-def plan_diff(plan: Plan) -> tuple[bytes, list[str]]:
+def plan_diff(plan: Plan, with_lock: bool = True) -> tuple[bytes, list[str]]:
     """Give the whole patch, and the files that are left out because it would show a secret."""
     parts, withheld = [], []
-    for file in sorted(plan.writes, key=lambda file: (file is plan.lock, file.path)):
+    files = plan.writes if with_lock else plan.changes
+    for file in sorted(files, key=lambda file: (file is plan.lock, file.path)):
         part = file_diff(file)
         if file is not plan.lock and plan.secrets.shown_by(
             file.path, part.decode(errors="replace")

@@ -9,6 +9,11 @@ import typer
 
 from migrator.cli.shared import Catalog, Config, DynamicTables, Jobs, Strict
 
+HOW_TO_ACCEPT = (
+    "To live with a finding, name its rule under `accept` in bq2lh.yml, or in a comment on its "
+    "line: bq2lh: accept RULE"
+)
+
 
 class Format(str, Enum):
     TEXT = "text"
@@ -34,7 +39,10 @@ def convert(
     select: Annotated[
         list[str] | None,
         typer.Option(
-            "--select", "-s", metavar="WHAT", help="Only this path, glob or model. Repeatable."
+            "--select",
+            "-s",
+            metavar="WHAT",
+            help="Only this path, glob, model, +model+ or tag:name. Repeatable.",
         ),
     ] = None,
     exclude: Annotated[
@@ -56,7 +64,7 @@ def convert(
     from migrator.changes.write import check_destination, write_copy, write_in_place
     from migrator.cli import session
     from migrator.cli.interactive import Questions
-    from migrator.cli.output import Progress
+    from migrator.cli.output import Progress, status
     from migrator.convert import convert_project
     from migrator.settings_file import load_settings
     from migrator.workers import collector_paused
@@ -91,4 +99,6 @@ def convert(
         progress.stop()
         session.tell(plan, output.value, diff=diff, written=written, report=report)
         gc.freeze()  # The process ends here, sooner if nothing is searched for garbage.
+    if check and not plan.changes and plan.needs_a_person(strict):
+        status(HOW_TO_ACCEPT)
     raise typer.Exit(int(plan.needs_a_person(strict) or (check and bool(plan.changes))))

@@ -74,7 +74,23 @@ def test_secret_reaches_no_output(project, run, tmp_path, options):
 def test_interactive_leaves_skipped_files_pending(project, run, answers, pending):
     _, _, err = run("convert", "--interactive", stdin=answers)
     assert "+select at(2)" in err
+    assert "converted toy-shift: Indexes count from 1." in err
     assert [file.path for file in project.plan().changes] == [f"models/{n}.sql" for n in pending]
+
+
+def test_diff_on_a_terminal_is_coloured_and_leaves_out_the_lock(run, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    out = run("convert", "--diff")[1]
+    [added] = [line for line in out.split("\n") if "+select at(2)" in line]
+    assert added.startswith("\x1b[32m")
+    assert "bq2lh.lock" not in out
+
+
+def test_failing_check_says_how_to_accept_once_nothing_is_left_to_convert(run):
+    assert "bq2lh: accept" not in run("convert", "--check")[2]
+    run("convert")
+    assert "bq2lh: accept" in run("convert", "--check")[2]
 
 
 def test_select_takes_a_path_as_the_shell_completes_it(project, run, monkeypatch):
