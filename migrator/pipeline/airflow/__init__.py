@@ -1,0 +1,1 @@
+"""Airflow DAGs. They are parsed and patched, and never imported."""

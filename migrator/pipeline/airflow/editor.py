@@ -1,0 +1,213 @@
+"""Edits to a DAG: tasks that go or get another operator, and the tidying that follows."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+import libcst as cst
+
+from migrator.changes.findings import Rule
+from migrator.changes.patch import keep
+from migrator.pipeline.airflow.edges import Chain, Graph, Link
+from migrator.pipeline.airflow.script import Script, Statement
+from migrator.pipeline.airflow.steps import COMMON, Step, task_id, variable
+from migrator.pipeline.writing import identifier
+
+_REST_OF_LINE = re.compile(r"[^\n]*\n?")
+_BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
+# A task with one of these does more than stand between others.
+_EFFECTS = frozenset(["trigger_rule", "outlets", "on_success_callback", "on_execute_callback"])
+
+
+class Editor:
+    def __init__(self, script: Script) -> None:
+        self.script, self.patch = script, script.patch
+        self.graph = Graph(script)
+        self.new_imports: dict[str, Rule] = {}
+        self._going: dict[Step, Rule] = {}
+        self._gone: dict[Statement, Rule] = {}
+        self._retired: dict[Step, Rule] = {}
+        self._new_names: set[str] = set()
+
+    def quote(self, text: str) -> str:
+        """Write a string with the quotes that the file prefers."""
+        written, source = repr(text), self.script.text
+        prefers_double = source.count('"') > source.count("'")
+        return f'"{written[1:-1]}"' if prefers_double and not {*"'\""} & {*text} else written
+
+    def list_of(self, step: Step, texts: Sequence[str]) -> str:
+        """Write a list for one of a task's arguments."""
+        items, unit = list(map(self.quote, texts)), self.script.module.default_indent
+        if len(line := ", ".join(items)) <= 60:
+            return f"[{line}]"
+        indent = self.script.indent(self.script.statement(step.call)) + unit
+        return "[\n" + "".join(f"{indent}{unit}{item},\n" for item in items) + f"{indent}]"
+
+    def require(self, rule: Rule, module: str, name: str) -> str:
+        if name not in self.script.imported:
+            self.new_imports.setdefault(f"from {module} import {name}", rule)
+        return name
+
+    def kept(self, node: cst.CSTNode) -> str:
+        return keep(*self.script.span(node))
+
+    def replace(
+        self, step: Step, rule: Rule, operator: str, arguments: Mapping[str, str], name: str = ""
+    ) -> None:
+        """Give a task another operator. It takes the new `name` if nothing knows its old one."""
+        script, call = self.script, step.call
+        old = task_id(script, step)
+        if name and not self._is_named_in_text(step, old):
+            own = self.quote(name := self._free(name))
+        else:
+            name = ""
+            own = (
+                self.kept(step.arguments["task_id"])
+                if "task_id" in step.arguments
+                else self.quote(old or "load_file")
+            )
+        common = {key: self.kept(node) for key, node in step.arguments.items() if key in COMMON}
+        written = {"task_id": own, **arguments, **common}
+        statement = script.statement(call)
+        indent = script.indent(statement)
+        inner = indent + script.module.default_indent
+        lines = "".join(f"{inner}{k}{'' if k == '**' else '='}{v},\n" for k, v in written.items())
+        text = f"{operator}(\n{lines}{indent})"
+        self._retired[step] = rule
+        if call in self.graph.mentions:
+            name = name or self._free(f"{identifier(old)}_task")
+            start = script.start(statement)
+            self.patch.edit(rule, start, start, f"{name} = {text}\n\n{indent}")
+            text = name
+        elif name and (target := variable(script, call)):
+            for use in [target, *script.uses(target.value, script.parents[call])]:
+                self.patch.edit(rule, *script.span(use), name)
+        self.patch.edit(rule, *script.span(call), text)
+
+    def _is_named_in_text(self, step: Step, name: str) -> bool:
+        """A branch or an XCom names a task by its id."""
+        mentions = re.findall(rf"""["'.]{re.escape(name)}["']""", self.script.text)
+        return not name or len(mentions) > ("task_id" in step.arguments)
+
+    def _free(self, name: str) -> str:
+        while self.script.is_taken(name) or name in self._new_names:
+            name += "_"
+        self._new_names.add(name)
+        return name
+
+    def remove(self, step: Step, rule: Rule) -> None:
+        self._going[step] = rule
+
+    def remove_assignment(self, call: cst.Call, rule: Rule) -> None:
+        self._gone[self.script.statement(call)] = rule
+
+    def finish(self) -> None:
+        """A task that cannot be taken out with the order kept stays, as one that does nothing."""
+        going: dict[cst.CSTNode | str, Rule] = {}
+        for step, rule in self._going.items():
+            if self._is_detachable(step) and self.graph.without([*going, step.call]):
+                going[step.call] = self._retired[step] = rule
+                if step.call not in self.graph.mentions:
+                    self._gone[self.script.statement(step.call)] = rule
+            else:
+                empty = self.require(rule, "airflow.operators.empty", "EmptyOperator")
+                self.replace(step, rule, empty, {})
+        if going:
+            self._rejoin(going)
+        self._remove_functions()
+        remove_statements(self.script, self._gone)
+
+    def _is_detachable(self, step: Step) -> bool:
+        script, call = self.script, step.call
+        name = task_id(script, step)
+        if _EFFECTS & set(step.arguments) or (name and self._is_named_in_text(step, name)):
+            return False
+        # Under another trigger rule, what a task waits for directly decides whether it runs.
+        if "trigger_rule" in script.text:
+            return False
+        if target := variable(script, call):
+            uses = script.uses(target.value, script.parents[call])
+            stands_alone = len(getattr(script.statement(call), "body", ())) == 1
+            return stands_alone and all(
+                self.graph.task(u) is call and u in self.graph.mentions for u in uses
+            )
+        return call in self.graph.mentions or isinstance(script.parents[call], cst.Expr)
+
+    def _rejoin(self, going: dict[cst.CSTNode | str, Rule]) -> None:
+        rejoined, script = self.graph.without(going), self.script
+        assert rejoined
+        rule = next(iter(going.values()))
+        added: dict[cst.BaseExpression, list[str]] = {}
+        for node, statement in rejoined.added:
+            added.setdefault(node, []).append(statement)
+        for chain in self.graph.chains:
+            if (links := rejoined.chains.get(chain.node)) is None:
+                continue
+            line_break = f"\n{script.indent(chain.node)}"
+            if len(links) > 1:
+                self._shorten(chain, links, rule)
+                end = script.span(chain.node)[1]
+                for statement in added.get(chain.node, []):
+                    self.patch.edit(rule, end, end, line_break + statement)
+                continue
+            # A call in what is left still has to make its task.
+            calls = [
+                self.kept(i)
+                for k in links
+                for i in k.items
+                if isinstance(i, cst.Call) and i not in {s.call for s in self._retired}
+            ]
+            if lines := [*calls, *added.get(chain.node, [])]:
+                self.patch.edit(rule, *script.span(chain.node), line_break.join(lines))
+            else:
+                self._gone[script.statement(chain.node)] = rule
+
+    def _shorten(self, chain: Chain, links: Sequence[Link], rule: Rule) -> None:
+        left = {link.node: link for link in links}
+        remove_items(self.script, rule, [link.node for link in chain.links], left)
+        for link in chain.links:
+            if link.node in left:
+                remove_items(self.script, rule, link.items, left[link.node].items)
+
+    def _remove_functions(self) -> None:
+        script = self.script
+        for step, rule in self._retired.items():
+            if function := step.function:
+                uses = script.uses(function.name.value, function)
+                if all(any(script.is_within(u, s.call) for s in self._retired) for u in uses):
+                    self._gone[function] = rule
+
+
+def remove_items(
+    script: Script, rule: Rule, items: Sequence[cst.CSTNode], staying: Collection[cst.CSTNode]
+) -> None:
+    """Remove items with the commas or shifts between them. One at least stays."""
+    spans = [script.span(item) for item in items]
+    last = max(index for index, item in enumerate(items) if item in staying)
+    for index, item in enumerate(items):
+        if item not in staying and index < last:
+            script.patch.edit(rule, spans[index][0], spans[index + 1][0], "")
+        elif item not in staying:
+            script.patch.edit(rule, spans[index - 1][1], spans[index][1], "")
+
+
+def remove_statements(script: Script, going: Mapping[Statement, Rule]) -> None:
+    """Remove whole lines. The blank lines after them go too, if some come before."""
+    text, follows_blank, last_end = script.text, False, -1
+    deleted = {e.start: e.end for e in script.patch.edits if e.start < e.end and not e.text}
+    for statement in sorted(going, key=script.start):
+        start, end = script.span(statement)
+        siblings = getattr(script.parents[statement], "body", ())
+        if statement is siblings[-1] and all(other in going for other in siblings):
+            script.patch.edit(going[statement], start, end, "pass")
+            continue
+        start = text.rfind("\n", 0, start) + 1
+        end = _REST_OF_LINE.match(text, end).end()  # type: ignore[union-attr]
+        if start > last_end:
+            above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
+            follows_blank = not above.strip() or statement is siblings[0]
+        while end in deleted:
+            end = deleted[end]
+        if follows_blank:
+            end = _BLANK_LINES.match(text, end).end()  # type: ignore[union-attr]
+        script.patch.edit(going[statement], start, end, "")
+        last_end = end

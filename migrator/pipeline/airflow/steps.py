@@ -1,0 +1,65 @@
+"""A DAG's tasks, whether operators or decorated functions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from migrator.pipeline.airflow.script import Script, keywords
+from migrator.pipeline.airflow.values import is_known, value
+
+# What every operator takes, and so what a task keeps when it gets another operator.
+COMMON = frozenset(
+    """dag default_args depends_on_past do_xcom_push doc doc_md email email_on_failure
+    email_on_retry end_date execution_timeout executor executor_config inlets max_active_tis_per_dag
+    max_retry_delay on_execute_callback on_failure_callback on_retry_callback on_skipped_callback
+    on_success_callback outlets owner params pool pool_slots priority_weight queue retries
+    retry_delay retry_exponential_backoff sla start_date task_display_name task_group trigger_rule
+    wait_for_downstream weight_rule""".split()
+)
+
+
+class Step(NamedTuple):
+    call: cst.Call  # What makes the task.
+    function: cst.FunctionDef | None = None  # What it runs, if that is in the same file.
+    decorator: cst.BaseExpression | None = None
+
+    @property
+    def arguments(self) -> dict[str, cst.BaseExpression]:
+        """Those of its operator."""
+        call = self.decorator or self.call
+        return keywords(call) if isinstance(call, cst.Call) else {}
+
+
+def find_steps(script: Script) -> Iterator[Step]:
+    for call in script.calls:
+        if isinstance(script.parents[call], cst.Decorator):
+            continue
+        function = _function(script, call.func)
+        decorators = [d.decorator for d in function.decorators] if function else []
+        if marks := [d for d in decorators if "task" in script.dotted(d).split(".")]:
+            yield Step(call, function, marks[0])
+        elif "task_id" in keywords(call) or script.short(call) == "load_file":
+            yield Step(call, _function(script, keywords(call).get("python_callable")))
+
+
+def _function(script: Script, node: cst.BaseExpression | None) -> cst.FunctionDef | None:
+    binder = script.binder(node) if isinstance(node, cst.Name) else None
+    return binder if isinstance(binder, cst.FunctionDef) else None
+
+
+def variable(script: Script, call: cst.Call) -> cst.Name | None:
+    """Give the name in `name = call`."""
+    parent = script.parents[call]
+    if isinstance(parent, cst.Assign) and len(parent.targets) == 1:
+        target = parent.targets[0].target
+        return target if isinstance(target, cst.Name) else None
+    return None
+
+
+def task_id(script: Script, step: Step) -> str:
+    """Give its id, or nothing if that is not a constant."""
+    found = value(script, step.arguments.get("task_id"))
+    if found is None and step.function:
+        return step.function.name.value
+    return found if isinstance(found, str) and is_known(found) else ""

@@ -1,0 +1,1 @@
+"""Dynamic tables: which models may become one, and the config that makes them so."""

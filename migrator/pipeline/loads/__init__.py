@@ -1,0 +1,1 @@
+"""CSV files that a DAG loaded, as seeds or as COPY statements."""

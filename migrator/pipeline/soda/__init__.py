@@ -1,0 +1,1 @@
+"""Soda checks as dbt tests."""

@@ -1,0 +1,1 @@
+"""Studio tasks that refresh the dynamic tables."""
