@@ -22,6 +22,7 @@ from migrator.report.text import code, prose, table
 LONGEST = 65_000  # GitHub takes 65,536 characters as a pull request's text.
 CUT = "\n\nThe rest does not fit in a pull request. `report.html` has all of it.\n"
 LINES = "Lines are those of the original file or, if it was edited since, of the file as it is."
+LONGEST_QUOTE = 120
 MOST_UNFOLDED = 8  # A longer list is folded away.
 _STATUSES = {
     "converted": "Converted, with the same results",
@@ -154,4 +155,10 @@ def _at(finding: Finding) -> str:
 
 
 def _place(finding: Finding) -> str:
-    return f"- {_at(finding)}: {code(finding.source)}" if finding.source else f"- {_at(finding)}"
+    source = finding.source.strip()
+    if len(source) > LONGEST_QUOTE:
+        indent = len(finding.source) - len(finding.source.lstrip())
+        start = max(min(finding.column - indent - 20, len(source) - LONGEST_QUOTE), 0)
+        end = start + LONGEST_QUOTE
+        source = "…" * (start > 0) + source[start:end] + "…" * (end < len(source))
+    return f"- {_at(finding)}: {code(source)}" if source else f"- {_at(finding)}"

@@ -90,5 +90,5 @@ def coloured_diff(diff: bytes) -> str:
     for line in diff.decode(errors="replace").removesuffix("\n").split("\n"):
         is_header = line.startswith(("--- a/", "+++ b/", "--- /dev/null", "+++ /dev/null"))
         colour = None if is_header else _DIFF_COLOURS.get(line[:1])
-        lines.append(style(plain(line.removesuffix("\r")), fg=colour, bold=is_header))
+        lines.append(style(plain(line.removesuffix("\r")), fg=colour, bold=is_header or None))
     return "\n".join(lines)

@@ -80,6 +80,14 @@ def test_secrets_stay_out_in_every_run(project):
     assert SECRET not in project[PAGE]
 
 
+def test_key_on_a_line_of_sql_that_does_not_change_stays_out(project):
+    project["models/c.sql"] = "{% set api_key = 'k3y-0123456789' %}\nselect at(1)"
+    project["models/d.sql"] = "select at(1), password from t where token = 'none'"
+    files = run(project)
+    assert "k3y-0123456789" not in project[PAGE]
+    assert "text" in files["models/d.sql"]
+
+
 def test_damaged_verification_is_named_and_needs_a_page(project):
     project[".bq2lh/verify.json"] = "{"
     assert refresh_verification(project.root) is None

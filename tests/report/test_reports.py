@@ -52,6 +52,16 @@ def test_text_stays_text_in_markdown(text, escape):
     assert {part.type for token in inline for part in token.children} <= {"text", "code_inline"}
 
 
+def test_markdown_ranks_causes_and_quotes_the_part_of_a_long_line_that_matters(project):
+    project["models/c.sql"] = f"  {'x' * 150} farm(long) {'y' * 130}"
+    plan = project.plan()
+    plan.graph = {"models/b.sql": [], "models/c.sql": [], "models/a.sql": ["models/c.sql"]}
+    text = markdown_report(plan)
+    assert "**3 of 5 files are ready.** 2 files need a person, blocking 3 of 3 models." in text
+    assert text.index("models/c.sql:1") < text.index("models/b.sql:3")
+    assert f"`…{'x' * 18} farm(long) {'y' * 90}…`" in text
+
+
 def test_mentions_and_addresses_are_not_live():
     assert (
         prose("Ask @team about https://x.example/a.") == "Ask `@team` about `https://x.example/a`."

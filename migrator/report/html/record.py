@@ -7,6 +7,7 @@ advice]`.
 """
 
 from migrator.changes.findings import Finding
+from migrator.changes.layout import is_sql
 from migrator.changes.lock import Open
 from migrator.changes.patch import Edit, apply
 from migrator.changes.plan import FilePlan, Plan
@@ -80,7 +81,13 @@ class _Writer:
             edits = [Edit(0, 0, final_text(file), "")]
         if not (file.original or edits):
             return {"absent": "unread"}
-        converted = apply(file.original, edits)
-        if any(self.secrets.shown_by(file.path, text) for text in {file.original, converted}):
+        if self._may_hold_a_secret(file.path, file.original, apply(file.original, edits)):
             return {"absent": "secret"}
         return {"text": file.original, "edits": edits, "edited": is_edited(file)}
+
+    def _may_hold_a_secret(self, path: str, original: str, converted: str) -> bool:
+        """The page holds lines that no diff shows, so SQL is searched as strictly as other code."""
+        kind = "" if is_sql(path) else path
+        return path in self.secrets.by_path or any(
+            self.secrets.shown_by(kind, text) for text in {original, converted}
+        )

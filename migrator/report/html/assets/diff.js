@@ -1,7 +1,7 @@
 // A file side by side. Each changed line carries the numbers of the notes that explain it.
 
 const CONTEXT = 3;
-const LONGEST_HUNK = 24;
+const LONGEST_HUNK = 14;
 const reasons = new Map(kinds.map((kind) => [kind.rule, kind]).reverse());
 
 function diffOf(file, wantedLine) {
@@ -21,7 +21,7 @@ function diffOf(file, wantedLine) {
   const titles = twoSides ? ['BigQuery', 'Lakehouse'] : [added ? 'Added' : 'As written'];
   return h(`div.diff${twoSides ? '.two' : ''}`,
     h('div.row.titles', titles.map((title) => [h('span'), h('span', title)])),
-    paged(h('div'), parts, (part) => (part.shown ? hunk(part.rows, draw) : gap(part.rows, draw)), 60, Math.max(60, reaches + 5)));
+    paged(h('div'), parts, (part) => (part.shown || part.rows.length < CONTEXT ? hunk(part.rows, draw) : gap(part.rows, draw)), 60, Math.max(60, reaches + 5)));
 }
 
 /** Give each row its notes: the findings on its line, and the rules of the edits that changed it. */
@@ -62,7 +62,7 @@ function hunksOf(rows, showAll, wanted) {
   const parts = [];
   rows.forEach((row, at) => {
     const [last, shown] = [parts.at(-1), Boolean(near[at])];
-    if (last?.shown === shown && !(shown && last.rows.length >= LONGEST_HUNK)) last.rows.push(row);
+    if (last?.shown === shown && !(shown && last.rows.length >= LONGEST_HUNK && row.notes.length)) last.rows.push(row);
     else parts.push({ shown, rows: [row] });
   });
   return parts;

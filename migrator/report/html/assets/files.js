@@ -8,7 +8,7 @@ const ABSENT = {
 };
 
 function filesView() {
-  const listed = [...files.values()].filter((file) => fileMatches(file)).sort(worstFirst);
+  const listed = [...files.values()].filter((file) => fileMatches(file)).sort((a, b) => isNamed(b) - isNamed(a) || worstFirst(a, b));
   const chosen = files.get(state.file) ?? listed[0];
   if (!chosen) return nothingFound('files');
   const entry = (file) => listEntry(file.status, baseName(file.path), folderOf(file.path),
@@ -19,11 +19,18 @@ function filesView() {
 /** A list beside the item that is chosen in it. */
 function split(title, listed, chosen, entry, content) {
   const list = paged(h('div'), listed, entry, 200, Math.max(200, listed.indexOf(chosen) + 50));
-  return h('div.split', h('nav.card.list', { 'aria-label': title }, h('h3', title), list), h('div.chosen', content));
+  return h('div.split', h('nav.card.list', { 'aria-label': title, onkeydown: arrowKeys }, h('h3', title), list), h('div.chosen', content));
+}
+
+function arrowKeys(event) {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  step('.entry', by);
 }
 
 function listEntry(status, name, below, figure, href, current) {
-  return h('a.entry.stop', { href, 'aria-current': current && 'true', title: `${name}\n${below}` },
+  return h('a.entry.stop', { href, tabindex: current ? 0 : -1, 'aria-current': current && 'true', title: `${name}\n${below}` },
     dot(status), h('span.name', breakable(name)), h('span.below', below), h('span.faint', figure));
 }
 
@@ -33,7 +40,7 @@ function fileView(file) {
   const apart = hasText ? file.findings.filter(({ level }) => file.edited && level !== 'converted') : file.findings;
   return h('article.card.file',
     h('header', pill(file.status), h('h3', h('span.faint', folderOf(file.path)), baseName(file.path)),
-      model && h('a.push', { href: address('graph', { model: file.path }) }, `${count(downstream(model), 'model')} downstream`)),
+      model && h('a.push', { href: address('graph', { model: file.path }) }, downstream(model) ? `${count(downstream(model), 'model')} downstream` : 'Show in the graph')),
     file.edited && h('p.notice', 'This file was edited after its conversion. Open findings are on its present lines; the diff shows the conversion.'),
     !hasText && h('p.empty', ABSENT[file.absent] ?? (file.status === 'pending' ? 'This file is left for a later run.' : 'Nothing in this file had to change.')),
     paged(h('div'), [...groupBy(apart, ({ kind, level }) => `${level} ${kind.words}`).values()], findingsApart),

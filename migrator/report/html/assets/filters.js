@@ -22,6 +22,9 @@ function within(view, settings = {}) {
 const filtering = () => FILTERS.some((name) => state[name]);
 const inFolder = (file) => file.path.startsWith(state.folder ?? '');
 
+const isNamed = (file) => state.terms.every((term) => file.words.includes(term));
+const textOf = (file) => (file.searched ??= [file.text, ...(file.edits ?? []).map((edit) => edit[2])].join(' ').toLowerCase());
+
 function findingMatches({ file, kind, level, source, untyped }, anyLevel = false) {
   return (anyLevel || !state.level || level === state.level)
     && (!state.rule || kind.rule === state.rule)
@@ -35,7 +38,7 @@ function fileMatches(file, status = file.status, more = []) {
   if (!inFolder(file)) return false;
   if (state.level === 'accepted') return file.findings.some((finding) => findingMatches(finding));
   if (state.level && status !== state.level) return false;
-  if (!state.rule && state.terms.every((term) => file.words.includes(term))) return true;
+  if (!state.rule && state.terms.every((term) => file.words.includes(term) || textOf(file).includes(term))) return true;
   return [...file.findings, ...more].some((finding) => findingMatches(finding, true));
 }
 

@@ -3,7 +3,7 @@
 function graphView() {
   if (!models.size) return h('p.empty', 'This report has no model graph: no model was read, or an earlier run read them and its report is gone.');
   const listed = [...models.values()].filter((model) => fileMatches(model.file, model.status, model.work))
-    .sort((a, b) => worstFirst(a, b) || (a.work.length && downstream(b) - downstream(a)));
+    .sort((a, b) => isNamed(b.file) - isNamed(a.file) || worstFirst(a, b) || (a.work.length && downstream(b) - downstream(a)));
   const chosen = models.get(state.model) ?? listed[0];
   if (!chosen) return nothingFound('models');
   const entry = (model) => listEntry(model.status, model.name, rulesOf(model.work) || folderOf(model.path),
@@ -44,7 +44,7 @@ function modelMap(chosen, lit) {
     band.sort((a, b) => worstFirst(a, b) || blocked.has(b) - blocked.has(a)).map(square)));
   return h('section.card.file',
     h('header', h('h3', `${number(blocked.size)} of ${count(models.size, 'model')} wait for manual work`),
-      h('span.faint', 'One square a model. Each block reads from those to its left.')),
+      h('span.faint', 'One square a model. Inputs lie to the left of their readers.')),
     h('div.map', { 'aria-hidden': 'true', style: `--rows:${Math.ceil(Math.sqrt(models.size) / 2.2)}` }, bands),
     legend());
 }
