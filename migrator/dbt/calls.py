@@ -33,7 +33,8 @@ def _tags_through_config(text: str, start: int, end: int) -> list[Tag]:
     if not found:
         return []
     with suppress(UnreadableError):  # A `}}` inside the call cuts it short: read on.
-        if (closing := text.find("}}", found[-1].end(), end)) >= 0:
+        closing = text.find("}}", found[-1].end(), end)
+        if closing >= 0 and "{{" not in text[found[-1].end() : closing]:
             return find_tags(text, start, closing + 2)
     return find_tags(text, start, end)
 
