@@ -25,8 +25,6 @@ class Blockage:
 
     def first_hit(self, finding: Finding) -> list[str]:
         """Give the model that holds a finding, or those that use the macro or source that does."""
-        if finding.level != MANUAL:
-            return []
         if finding.path in self.plan.graph:
             return [finding.path]
         above = [move for move in self.moves.get(finding.path, ()) if move.new_end < finding.line]
@@ -34,8 +32,9 @@ class Blockage:
         return self.plan.reach.get((finding.path, line), [])
 
     def models(self, findings: Iterable[Finding]) -> set[str]:
-        """Give the models that these findings hit, and all that lie downstream of them."""
-        found = {path for finding in findings for path in self.first_hit(finding)}
+        """Give the models that the `manual` findings hit, and all that lie downstream of them."""
+        hit = (path for f in findings if f.level == MANUAL for path in self.first_hit(f))
+        found = {path for path in hit if path in self.plan.graph}
         waiting = list(found)
         while waiting:
             fresh = set(self.readers.get(waiting.pop(), ())) - found

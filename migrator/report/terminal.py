@@ -54,7 +54,8 @@ def _findings(plan: Plan) -> Iterator[str]:
         return
     yield ""
     if len(findings) <= MOST_SHOWN:
-        yield from map(describe, sorted(findings, key=lambda finding: finding.level != MANUAL))
+        ranked = sorted(findings, key=lambda finding: finding.level != MANUAL)
+        yield "\n\n".join(dict.fromkeys(map(describe, ranked)))
     else:
         found = causes(plan)
         for cause in found[:MOST_SHOWN]:

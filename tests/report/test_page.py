@@ -181,6 +181,17 @@ def test_large_graph_with_a_cycle_is_drawn_in_part(project, visit):
     assert page.locator(".entry").count() == 200
 
 
+def test_findings_on_a_translated_file_colour_the_model_made_from_it(project, visit):
+    plan = project.convert()
+    plan.graph = {"models/plain.sql": [], "models/a.sql": ["models/plain.sql"]}
+    plan.reach = {("models/b.sql", line): ["models/plain.sql"] for line in (0, 3)}
+    page = visit(write_reports(plan), "graph")
+    assert texts(page, ".box.manual") == ["plain"]
+    assert texts(page, ".box.blocked") == ["plain", "a"]
+    page.click("text=Open the file")
+    expect(page.locator(".notice a")).to_have_text("models/b.sql")
+
+
 def test_users_text_stays_text(project, visit):
     project["models/a&b=#'.sql"] = f"farm(1) {MARKUP} \u202e at(1)"
     page = visit(report(project))
@@ -217,6 +228,7 @@ def test_verification_appears_and_goes_stale(project, visit):
     assert texts(page, "h1") == ["1 of 2 models gave the same rows"]
     assert texts(page, ".rows mark") == ["NaN", "NULL", "2", "5"]
     assert MARKUP in page.inner_text(".result")
+    assert "1 check differed or failed" in visit(folder).inner_text(".notice")
     assert texts(visit(report(project), "verify"), ".notice") == []
     os.utime(folder / "verify.json", (0, 0))
     assert "Files have changed since" in visit(report(project), "verify").inner_text(".notice")

@@ -73,6 +73,14 @@ def test_terminal_spells_out_control_characters(project):
     assert "farm(\\x1b[2J\\u202e)" in "\n".join(summary(project.plan(), written=False))
 
 
+def test_summary_shows_one_place_once_though_two_of_its_columns_are_untyped(project):
+    project["models/b.sql"] = "maybe(day)"
+    plan = project.plan()
+    (file,) = (file for file in plan.files if file.open)
+    file.open.append(file.open[0]._replace(finding=file.open[0].finding._replace(untyped="n")))
+    assert "\n".join(summary(plan, written=True)).count("models/b.sql:1:1") == 1
+
+
 def test_summary_stays_short(project):
     for number in range(40):
         project[f"models/m{number}.sql"] = "farm(at(1)), maybe(d)"

@@ -29,10 +29,7 @@ def _merged(plan: Plan, record: dict[str, Any]) -> Plan:
         return replace(plan, files=files)
     gone = known.keys() - {file.path for file in files}
     graph = {path: inputs for path, inputs in record["graph"].items() if path not in gone}
-    reach = {
-        (path, line): [model for model in models if model in graph]
-        for path, line, models in record["reach"]
-    }
+    reach = {(path, line): models for path, line, models in record["reach"]}
     return replace(plan, files=files, graph=graph, reach=reach, tables=record["tables"])
 
 

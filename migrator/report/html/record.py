@@ -1,9 +1,9 @@
 """The page's data. It is also how a later run learns what earlier ones did.
 
 A file has its original text and its edits, from which the browser makes the diff. A finding is
-`[kind, line, column]`; an open one adds its row in the converted file, the quoted line, its
-column of unknown type and the models that it hits first. A kind is `[rule, level, message,
-advice]`.
+`[kind, line, column]`, and a kind is `[rule, level, message, advice]`. An open finding adds its
+row in the converted file, the quoted line, its column of unknown type and, unless its file is a
+model, the models that it hits first.
 """
 
 from migrator.changes.findings import Finding
@@ -54,7 +54,7 @@ class _Writer:
 
     def file(self, file: FilePlan) -> dict[str, object]:
         record: dict[str, object] = {"path": file.path, "status": standing(file)}
-        if file.changes or file.earlier or file.open or file.accepted:
+        if file.changes or file.earlier or file.rewrites or file.open or file.accepted:
             record["rewrites"] = [self._finding(finding) for finding in file.rewrites]
             record["open"] = [self._open(item) for item in file.open]
             record["accepted"] = [self._open(item) for item in file.accepted]
@@ -67,8 +67,9 @@ class _Writer:
 
     def _open(self, item: Open) -> tuple[object, ...]:
         finding = item.finding
-        more = (item.row, finding.source, finding.untyped, self.blockage.first_hit(finding))
-        return self._finding(finding) + more
+        hits = self.blockage.first_hit(finding)
+        more = (item.row, finding.source, finding.untyped)
+        return self._finding(finding) + more + (() if hits == [finding.path] else (hits,))
 
     def _content(self, file: FilePlan) -> dict[str, object]:
         """Give a file's text and edits or, as `absent`, why the page does not hold them."""

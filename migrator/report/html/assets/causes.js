@@ -102,6 +102,6 @@ function places(some) {
     h('a.place', { href: within('files', { file: file.path, line, level: '' }), title: file.path },
       h('span', `${file.path.split('/').slice(-2).join('/')}:${line}`),
       h('code', source.trim() || folderOf(file.path),
-        hits.length > 0 && hits[0] !== file.path && h('i', `  used by ${modelName(hits[0])}${hits.length > 1 ? ' and others' : ''}`)),
+        hits.length > 0 && hits[0] !== file.path && h('i', `  for ${modelName(hits[0])}${hits.length > 1 ? ' and others' : ''}`)),
       h('span.faint', blocks > 0 && `blocks ${number(blocks)}`)), 100, 6);
 }

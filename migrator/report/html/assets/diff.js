@@ -62,7 +62,8 @@ function hunksOf(rows, showAll, wanted) {
   const parts = [];
   rows.forEach((row, at) => {
     const [last, shown] = [parts.at(-1), Boolean(near[at])];
-    if (last?.shown === shown && !(shown && last.rows.length >= LONGEST_HUNK && row.notes.length)) last.rows.push(row);
+    const full = shown && last?.rows.length >= (row.notes.length ? LONGEST_HUNK : 10 * LONGEST_HUNK);
+    if (last?.shown === shown && !full) last.rows.push(row);
     else parts.push({ shown, rows: [row] });
   });
   return parts;

@@ -31,7 +31,7 @@ function arrowKeys(event) {
 
 function listEntry(status, name, below, figure, href, current) {
   return h('a.entry.stop', { href, tabindex: current ? 0 : -1, 'aria-current': current && 'true', title: `${name}\n${below}` },
-    dot(status), h('span.name', breakable(name)), h('span.below', below), h('span.faint', figure));
+    dot(status), h('span.name', breakable(name)), h('span.below', below || './'), h('span.faint', figure));
 }
 
 function fileView(file) {
@@ -41,10 +41,17 @@ function fileView(file) {
   return h('article.card.file',
     h('header', pill(file.status), h('h3', h('span.faint', folderOf(file.path)), baseName(file.path)),
       model && h('a.push', { href: address('graph', { model: file.path }) }, downstream(model) ? `${count(downstream(model), 'model')} downstream` : 'Show in the graph')),
+    counterparts('Translated into', translations.filter(([from]) => from === file.path).map(([, to]) => to)),
+    counterparts('Translated from', translations.filter(([, to]) => to === file.path).map(([from]) => from)),
     file.edited && h('p.notice', 'This file was edited after its conversion. Open findings are on its present lines; the diff shows the conversion.'),
     !hasText && h('p.empty', ABSENT[file.absent] ?? (file.status === 'pending' ? 'This file is left for a later run.' : 'Nothing in this file had to change.')),
     paged(h('div'), [...groupBy(apart, ({ kind, level }) => `${level} ${kind.words}`).values()], findingsApart),
     hasText && diffOf(file, Number(state.line)));
+}
+
+function counterparts(title, paths) {
+  return paths.length > 0 && h('p.notice.links', title,
+    [...new Set(paths)].map((path) => h('a', { href: address('files', { file: path }) }, path)));
 }
 
 function findingsApart(group, at) {

@@ -20,9 +20,9 @@ const kinds = record.kinds.map(([rule, level, message, advice]) =>
 function readFile(stored) {
   const file = { ...stored, words: stored.path.toLowerCase() };
   const read = (list = [], accepted = false) =>
-    list.map(([at, line, column, row, source = '', untyped = '', hits = []]) => {
+    list.map(([at, line, column, row, source = '', untyped = '', hits = [file.path]]) => {
       const kind = kinds[at];
-      return { file, kind, level: accepted ? 'accepted' : kind.level, line, column, row, source, untyped, hits: accepted ? [] : hits };
+      return { file, kind, level: accepted ? 'accepted' : kind.level, line, column, row, source, untyped, hits };
     });
   file.open = read(stored.open);
   file.findings = [...file.open, ...read(stored.accepted, true), ...read(stored.rewrites)];
@@ -50,9 +50,11 @@ function readModels() {
     for (const input of model.inputs) input.readers.push(model);
   }
   for (const finding of openFindings) {
-    for (const path of finding.hits) found.get(path)?.work.push(finding);
+    for (const model of finding.hits.flatMap((path) => found.get(path) ?? [])) {
+      if (finding.level === 'manual') model.work.push(finding);
+      model.status = model.work.length ? 'manual' : 'review';
+    }
   }
-  for (const model of found.values()) if (model.work.length) model.status = 'manual';
   return found;
 }
 
@@ -63,7 +65,11 @@ function closure(start, side) {
   return found;
 }
 
+/** Pairs of a Dataform file and a dbt file that was made from it. */
+const translations = record.reach.filter(([, line]) => !line).flatMap(([from, , made]) => made.map((to) => [from, to]));
 const models = readModels();
-const blockedBy = (some) => closure(some.flatMap(({ hits }) => hits.flatMap((path) => models.get(path) ?? [])), 'readers');
+const blockedBy = (some) => closure(
+  some.flatMap(({ level, hits }) => (level === 'manual' ? hits.flatMap((path) => models.get(path) ?? []) : [])),
+  'readers');
 const blocked = blockedBy(openFindings);
 const downstream = (model) => (model.downstream ??= closure([model], 'readers').size - 1);

@@ -9,6 +9,7 @@ function overview() {
   return [
     h('h1', record.verdict[0]),
     h('p.lead', record.verdict[1]),
+    verificationAlarm(),
     record.notices.map((notice) => h('p.notice', prose(notice))),
     h('div.card.padded.totals', tally(parts)),
     whatToDoFirst(),

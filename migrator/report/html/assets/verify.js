@@ -17,6 +17,13 @@ function verificationBrief() {
   ];
 }
 
+/** What verify found wrong belongs beside the answer. */
+function verificationAlarm() {
+  const wrong = Object.keys(VERIFIED).flatMap((kind) => [...resultsNamed(kind, 'different'), ...resultsNamed(kind, 'failed')]);
+  return wrong.length > 0 && h('p.notice.different', h('a', { href: '#verify' },
+    `${count(wrong.length, 'check')} differed or failed when the project was last verified.`));
+}
+
 function staleNotice() {
   return verification.stale === true && h('p.notice.review', prose('Files have changed since. Run `bq2lh verify` again.'));
 }
@@ -26,15 +33,22 @@ function verifyView() {
   const parts = [...RESULTS].reverse().map((status) => ({ status, label: status, n: resultsNamed('models', status).length }));
   return [
     h('h1', `${number(parts[0].n)} of ${count(resultsOf('models').length, 'model')} gave the same rows`),
-    h('p.lead', verification.live
+    h('p.lead', verification.engine === 'live'
       ? 'The original ran on Google’s reference evaluator, and the converted project on the Lakehouse.'
       : 'The original ran on Google’s reference evaluator and the converted project on a stand-in, not on BigQuery or a Lakehouse.'),
     staleNotice(),
+    resultsOf('notices').map((notice) => h('p.notice', prose(notice))),
     h('div.card.padded.totals', tally(parts)),
     Object.entries(VERIFIED).filter(([kind]) => resultsOf(kind).length).map(([kind, title]) => [
       h('h2', title),
       paged(h('div.card'), RESULTS.flatMap((result) => resultsNamed(kind, result)), resultCard, 100),
     ]),
+    resultsOf('inputs').length > 0 && [
+      h('h2', 'Inputs'),
+      table(['Table', 'Rows from', 'Rows', 'Columns whose type was guessed'],
+        resultsOf('inputs').map(({ name, origin, rows, guessed }) =>
+          [name, origin, rows, Object.entries(guessed ?? {}).map((column) => column.join(' ')).join(', ')]), [2]),
+    ],
   ];
 }
 
@@ -42,7 +56,7 @@ function resultCard({ name, result, reason, path, rows, rules, columns, examples
   return h('div.result',
     h('div.named', pill(result),
       files.has(path) ? h('a.stop', { href: address('files', { file: path }) }, name) : h('b.stop', { tabindex: -1 }, name),
-      typeof rows === 'number' && h('span.faint.push', count(rows, 'row'))),
+      rows > 0 && h('span.faint.push', count(rows, 'row'))),
     reason && h('p.faint', prose(reason)) || null,
     examples?.length > 0 && differingRows(columns ?? [], examples),
     result !== 'same' && rules?.length > 0 && h('p.links', h('span.faint', 'Rules applied here:'),
