@@ -1,18 +1,20 @@
 """Looks at files that people wrote or edited after a conversion, which are Lakehouse code."""
 
 import re
+from collections.abc import Iterator
 
 from migrator.changes.draft import Draft
 from migrator.changes.findings import MANUAL, Finding
 from migrator.changes.layout import DBT_MARK, folders_with, is_sql, is_yaml
 from migrator.changes.lock import Open
 from migrator.changes.marks import still_there
+from migrator.changes.originals import lost_originals
 from migrator.changes.secrets import Secrets
 from migrator.changes.selection import Selection
 from migrator.changes.survey import State, Survey
-from migrator.changes.traces import Match
 from migrator.errors import UnreadableError
 
+_WORD = re.compile(rb"\w+")
 # In YAML or Python: a profile or a type of BigQuery's, a GCP project's name, or Google's libraries.
 _BIGQUERY_ONLY = re.compile(
     rb"""type["']?:\s*["']?(?:bigquery|(?:array<)?(?:int64|float64|bignumeric))\b
@@ -25,9 +27,29 @@ _BIGQUERY_ONLY = re.compile(
 def admit_newcomers(survey: Survey, selection: Selection) -> list[str]:
     """Mark as originals the new files that are BigQuery's, and those that `--select` names.
 
-    Those that hold converted text are left to be checked, and each gets a notice.
+    Those that may hold converted text are left to be checked, and each gets a notice.
     """
+    newcomers = list(_newcomers(survey, selection))
+    lost = lost_originals(survey) if newcomers else {}
     notices = []
+    for path in newcomers:
+        match = survey.converted_text_in(path)
+        kin = match.path if match else _resembled(survey.data(path), lost)
+        if match and match.is_copy:
+            notice = f"{path} holds text that was converted in {kin}, so it is only checked."
+        elif kin and not selection.names(path):
+            notice = (
+                f"{path} may hold text that was converted in {kin}, so it is only checked. "
+                "If it is all BigQuery's, name it with --select."
+            )
+        else:
+            survey.seen[path].state = State.ORIGINAL
+            continue
+        notices += [notice] if selection.covers(path) else []
+    return notices
+
+
+def _newcomers(survey: Survey, selection: Selection) -> Iterator[str]:
     # Rewriters never see a dbt project that was made from Dataform, so its files are only checked.
     made = folders_with(
         [path for path, entry in survey.entries.items() if entry.generated], DBT_MARK
@@ -36,19 +58,21 @@ def admit_newcomers(survey: Survey, selection: Selection) -> list[str]:
         seen = survey.seen[path]
         if (seen.entry and seen.entry.changed) or path.startswith(made):
             continue
-        is_named = selection.names(path)
-        if is_named or (seen.state is State.NEW and _is_bigquery(survey, path)):
-            match = survey.converted_text_in(path)
-            if not match or (is_named and not match.is_copy):
-                seen.state = State.ORIGINAL
-            elif selection.covers(path):
-                notices.append(_held_back(path, match))
-    return notices
+        if selection.names(path) or (seen.state is State.NEW and _is_bigquery(survey, path)):
+            yield path
 
 
-def _held_back(path: str, match: Match) -> str:
-    notice = f"{path} holds text that was converted in {match.path}, so it is only checked."
-    return notice if match.is_copy else f"{notice} If it is all BigQuery's, name it with --select."
+def _resembled(data: bytes, lost: dict[str, bytes]) -> str | None:
+    """Give a lost file that this may be, edited just where its traces were.
+
+    A text with all of an original's words has had nothing rewritten, and is that original.
+    """
+    words = set(_WORD.findall(data.lower()))
+    for path, original in lost.items():
+        theirs = set(_WORD.findall(original.lower()))
+        if max(len(theirs) / 2, len(words) / 4) < len(words & theirs) < len(theirs):
+            return path
+    return None
 
 
 def recheck(survey: Survey, path: str) -> list[Open]:

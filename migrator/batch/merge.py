@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from migrator.batch.results import Result
-from migrator.batch.sources import Shard
+from migrator.batch.sources import Shard, after_login
 from migrator.batch.summary import FORMAT, Summary
 from migrator.errors import CannotRunError
 
@@ -37,7 +37,7 @@ def merged(places: Sequence[Path], out: Path) -> Summary:
 def _files(place: Path) -> Iterator[Path]:
     found = [place] if place.is_file() else [*place.glob(_PATTERN), *place.glob(f"*/{_PATTERN}")]
     if not found:
-        raise CannotRunError(f"{place} holds no shard's summary ({_PATTERN}).")
+        raise CannotRunError(f"{after_login(str(place))} holds no shard's summary ({_PATTERN}).")
     yield from sorted(found)
 
 

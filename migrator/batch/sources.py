@@ -46,7 +46,7 @@ def read_source(text: str, base: Path = Path()) -> Source:
             return Source(text, url=folder.as_uri()) if is_bare else Source(text, folder)
     if _SSH_SHORTHAND.fullmatch(text):
         return Source(text, url=text)
-    return Source(_after_login(text), problem="It is neither a folder nor a git URL.")
+    return Source(after_login(text), problem="It is neither a folder nor a git URL.")
 
 
 def _remote(scheme: str, login: str, rest: str) -> Source:
@@ -56,7 +56,7 @@ def _remote(scheme: str, login: str, rest: str) -> Source:
     elif scheme != "file" and re.search("[@?#]", rest):
         problem = "The URL is ambiguous. Write `/` in a password as %2F, and leave out ? and #."
     if problem:
-        return Source(f"{scheme}://{_after_login(rest)}", problem=problem)
+        return Source(f"{scheme}://{after_login(rest)}", problem=problem)
     user, _, password = login.partition(":")
     if scheme == "ssh" and user:  # There the user is an account's name, and no password is sent.
         return Source(f"ssh://{rest}", url=f"ssh://{user}@{rest}")
@@ -64,7 +64,7 @@ def _remote(scheme: str, login: str, rest: str) -> Source:
     return Source(url, url=url, user=unquote(user), password=unquote(password))
 
 
-def _after_login(text: str) -> str:
+def after_login(text: str) -> str:
     """Give the part of a malformed address that cannot be a credential."""
     return re.split("[?#]", text.rpartition("@")[2])[0]
 

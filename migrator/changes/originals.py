@@ -1,5 +1,6 @@
 """The tree as it was on BigQuery, put together from the journal and from git."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,14 +40,26 @@ def recover(survey: Survey) -> Originals:
             over[path] = None
         elif _is_needed(survey, path, seen):
             wanted[path] = (seen.entry.origin or path, seen.entry.before)
-    found = Journal(survey.root).find(key for _, key in wanted.values())
-    lacking = {name: key for name, key in wanted.values() if key not in found}
-    found |= find_in_history(survey.root, lacking)
+    found = _find(survey.root, wanted.values())
     for path, (_, key) in wanted.items():
         if key in found:
             over[path] = _with_line_ends_of(survey.data(path), found[key])
     over |= {link: over[to] for link, to in survey.disk.links.items() if to and to in over}
     return Originals(Overlay(survey.files, over), sorted(set(wanted) - set(over)))
+
+
+def lost_originals(survey: Survey) -> dict[str, bytes]:
+    """Give the originals of the converted SQL files that are no longer there under any name."""
+    gone = ((path, survey.entries[path]) for path in survey.paths(State.GONE) if is_sql(path))
+    wanted = [(e.origin or path, e.before) for path, e in gone if e.changed and not e.generated]
+    found = _find(survey.root, wanted)
+    return {name: found[key] for name, key in wanted if key in found}
+
+
+def _find(root: Path, wanted: Collection[tuple[str, str]]) -> dict[str, bytes]:
+    """Give contents by hash, for pairs of a name and a hash."""
+    found = Journal(root).find(key for _, key in wanted)
+    return found | find_in_history(root, {name: key for name, key in wanted if key not in found})
 
 
 def _is_needed(survey: Survey, path: str, seen: Seen) -> bool:

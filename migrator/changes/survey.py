@@ -78,6 +78,7 @@ class Survey:
             seen.state, known_as = self._by_hash(path, seen.digest)
             self._attach(path, known_as)
         self._follow_moves()
+        self._follow_pending_moves()
         self._admit_new_projects()
         self.seen |= {path: Seen(State.GONE, "", entry) for path, entry in self._gone.items()}
 
@@ -127,6 +128,14 @@ class Survey:
             if known_as := next((old for old in names if is_sql(old) == is_sql(path)), None):
                 seen.state = State.EDITED
                 self._attach(path, known_as)
+
+    def _follow_pending_moves(self) -> None:
+        """A pending file that was moved and edited is still BigQuery's, however it reads."""
+        lost = {name_of(old): old for old, e in self._gone.items() if e.pending and not e.generated}
+        for path in self.paths(State.NEW):
+            if name_of(path) in lost and not self.converted_text_in(path):
+                self.seen[path].state = State.ORIGINAL
+                self._attach(path, lost.pop(name_of(path)))
 
     def converted_text_in(self, path: str) -> Match | None:
         """Give the converted file of which this one may be, or hold, a copy."""

@@ -83,9 +83,11 @@ def batch(
 
 
 def _sources(given: list[str], listing: Path | None) -> "list[Source]":
-    from migrator.batch.sources import distinct, read_list, read_source
+    from migrator.batch.sources import after_login, distinct, read_list, read_source
 
     found = [read_source(text) for text in given]
+    if listing and str(listing) != "-" and not listing.exists():  # It may be a URL, by mistake.
+        raise CannotRunError(f"--from takes a file, and there is no {after_login(str(listing))}.")
     if listing:
         data = sys.stdin.buffer.read() if str(listing) == "-" else listing.read_bytes()
         found += read_list(data, listing.parent)

@@ -146,6 +146,7 @@ def test_list_as_people_save_it(bq2lh, tmp_path):
         (["a", "--branch", "a..b"], "plain name"),
         (["a", "--config", "typo.yml"], "no rule 'nonsense'"),
         (["--from", "absent.txt"], "absent.txt"),
+        (["--from", "https://a:s3cr3t@host/r"], "there is no host"),
         (["--merge", "a"], "no shard's summary"),
         (["--merge", "typo.yml"], "not the summary"),
     ],

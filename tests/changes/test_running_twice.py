@@ -111,6 +111,18 @@ def test_naming_a_converted_file_does_not_convert_it_again(project, is_moved):
     assert not project.plan(select=["other"]).changes
 
 
+def test_moved_file_that_lost_every_trace_is_known_by_its_original(project):
+    project["models/long.sql"] = LONG.replace("from", "  , city, zip, country, phone, email\nfrom")
+    project.convert()
+    project["models/other.sql"] = project["models/long.sql"].replace("_name", "") + MORE
+    project["models/other.sql"] += "and first_name > last_name\n"
+    (project.root / "models/long.sql").unlink()
+    plan = project.plan()
+    assert not plan.changes
+    assert "may hold text that was converted in models/long.sql" in plan.notices[0]
+    assert project.plan(select=["other"]).changes
+
+
 def test_very_short_file_is_recognised_too(project):
     project["models/short.sql"] = "select at(1) from t\n"
     project.convert()
@@ -125,6 +137,14 @@ def test_converted_file_moved_onto_a_pending_one_is_not_converted_again(project)
     project["models/plain.sql"] = project["models/long.sql"] + "-- Edited\n"
     (project.root / "models/long.sql").unlink()
     assert not project.plan().changes
+
+
+def test_pending_file_that_is_moved_and_edited_is_still_converted(project):
+    project.convert(exclude=["plain"])
+    (project.root / "models/plain.sql").unlink()
+    project["models/marts/plain.sql"] = "select at(7)\n"
+    project.convert()
+    assert project["models/marts/plain.sql"] == "select at(8)\n"
 
 
 def test_edited_original_under_a_new_name_is_still_converted(project):
