@@ -69,6 +69,8 @@ def test_a_cause_leads_to_its_line(project, visit):
     page.click(".place")
     expect(page.locator(".row.target")).to_be_in_viewport()
     assert texts(page, ".row.target .code") == ["farm(k)", "farm(k)"]
+    expect(page.locator("article h3")).to_be_in_viewport()
+    assert texts(page, ".entry .name") == ["b.sql"]
     page.go_back()
     expect(page.locator(".cause[open] b >> nth=0")).to_have_text("toy-no-twin")
 

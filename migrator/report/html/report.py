@@ -12,7 +12,7 @@ from migrator.report.html.shell import asset, page, with_data
 
 PAGE = "report.html"
 _VERIFICATION = "verification"
-_STYLES = ("report", "diff", "graph")
+_STYLES = ("split", "report", "diff", "graph")
 _SCRIPTS = "model filters overview causes highlight align diff files lineage graph verify app"
 
 

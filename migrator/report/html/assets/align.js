@@ -12,7 +12,11 @@ function common(a, b) {
   while (start + end < shorter && a.at(-1 - end) === b.at(-1 - end)) end++;
   const run = (length, i, j) => Array.from({ length }, (_, at) => [i + at, j + at]);
   const middle = commonInside(a.slice(start, a.length - end), b.slice(start, b.length - end));
-  return [...run(start, 0, 0), ...middle.map(([i, j]) => [start + i, start + j]), ...run(end, a.length - end, b.length - end)];
+  return [
+    ...run(start, 0, 0),
+    ...middle.map(([i, j]) => [start + i, start + j]),
+    ...run(end, a.length - end, b.length - end),
+  ];
 }
 
 function commonInside(a, b) {
@@ -20,7 +24,8 @@ function commonInside(a, b) {
   const best = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
   for (let i = a.length - 1; i >= 0; i--) {
     for (let j = b.length - 1; j >= 0; j--) {
-      best[i][j] = a[i] === b[j] ? best[i + 1][j + 1] + 1 : Math.max(best[i + 1][j], best[i][j + 1]);
+      best[i][j] =
+        a[i] === b[j] ? best[i + 1][j + 1] + 1 : Math.max(best[i + 1][j], best[i][j + 1]);
     }
   }
   const pairs = [];
@@ -36,14 +41,16 @@ function commonInside(a, b) {
 function applyEdits({ text, edits }) {
   // Edits count characters, of which JavaScript keeps some as two units.
   const characters = /[\ud800-\udbff]/.test(text) && Array.from(text);
-  const cut = (start, end) => (characters ? characters.slice(start, end).join('') : text.slice(start, end));
+  const cut = (start, end) =>
+    characters ? characters.slice(start, end).join('') : text.slice(start, end);
   const parts = [];
   const blocks = [];
   let [at, oldLine, newLine] = [0, 0, 0];
   for (const [start, end, written, rule] of edits) {
     const kept = cut(at, start);
     const passed = breaks(kept);
-    if (passed || !blocks.length) blocks.push({ oldStart: oldLine + passed, newStart: newLine + passed, rules: new Set() });
+    if (passed || !blocks.length)
+      blocks.push({ oldStart: oldLine + passed, newStart: newLine + passed, rules: new Set() });
     oldLine += passed + breaks(cut(start, end));
     newLine += passed + breaks(written);
     Object.assign(blocks.at(-1), { oldEnd: oldLine + 1, newEnd: newLine + 1 }).rules.add(rule);
@@ -60,13 +67,20 @@ function alignedRows(oldText, newText, blocks) {
   let [left, right] = [0, 0];
   const advance = (leftEnd, rightEnd, block) => {
     while (left < leftEnd || right < rightEnd) {
-      rows.push({ left: left < leftEnd ? left++ : null, right: right < rightEnd ? right++ : null, block });
+      rows.push({
+        left: left < leftEnd ? left++ : null,
+        right: right < rightEnd ? right++ : null,
+        block,
+      });
     }
   };
   for (const block of blocks) {
     const { oldStart, oldEnd, newStart, newEnd } = block;
     advance(oldStart, newStart);
-    for (const [i, j] of common(oldLines.slice(oldStart, oldEnd), newLines.slice(newStart, newEnd))) {
+    for (const [i, j] of common(
+      oldLines.slice(oldStart, oldEnd),
+      newLines.slice(newStart, newEnd),
+    )) {
       advance(oldStart + i, newStart + j, block);
       advance(left + 1, right + 1);
     }

@@ -16,8 +16,19 @@ function render() {
   readAddress();
   if (!VIEWS.has(state.view)) state.view = 'overview';
   const view = VIEWS.get(state.view);
-  fill(byId('tabs'), [...VIEWS].map(([name, { title, filtered }]) =>
-    h('a', { href: filtered ? within(name) : `#${name}`, 'aria-current': name === state.view && 'page' }, title)));
+  fill(
+    byId('tabs'),
+    [...VIEWS].map(([name, { title, filtered }]) =>
+      h(
+        'a',
+        {
+          href: filtered ? within(name) : `#${name}`,
+          'aria-current': name === state.view && 'page',
+        },
+        title,
+      ),
+    ),
+  );
   byId('filters').hidden = !view.filtered;
   showFilters();
   main.classList.toggle('wide', Boolean(view.wide));
@@ -26,8 +37,13 @@ function render() {
   const current = main.querySelector('.entry[aria-current]');
   current?.scrollIntoView({ block: 'nearest' });
   scrollTo(0, 0);
-  main.querySelector('.target')?.scrollIntoView({ block: state.view === 'files' ? 'center' : 'start' });
-  if (!typing) (current ?? main.querySelector('.target > .stop') ?? main).focus({ preventScroll: true });
+  main
+    .querySelector('.target')
+    ?.scrollIntoView({ block: state.view === 'files' ? 'center' : 'start' });
+  if (!typing)
+    (main.querySelector('.target > .stop, .hunk:has(.target)') ?? current ?? main).focus({
+      preventScroll: true,
+    });
 }
 
 function go(hash) {
@@ -38,7 +54,9 @@ function go(hash) {
 /** Move the focus among some elements. In a list beside its item, that also opens the next item. */
 function step(selector, by) {
   const stops = all(selector);
-  const here = stops.findIndex((stop) => stop.contains(document.activeElement) || stop.hasAttribute('aria-current'));
+  const here = stops.findIndex(
+    (stop) => stop.contains(document.activeElement) || stop.hasAttribute('aria-current'),
+  );
   const next = stops[here < 0 ? 0 : here + by];
   if (next?.matches('.entry')) return go(next.hash);
   next?.focus({ preventScroll: true });
@@ -66,7 +84,9 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || byId('help').open) return;
   const typing = event.target.matches('input, select');
   const action = typing
-    ? event.target.matches('input') && ['Enter', 'Escape'].includes(event.key) && (() => main.focus({ preventScroll: true }))
+    ? event.target.matches('input') &&
+      ['Enter', 'Escape'].includes(event.key) &&
+      (() => main.focus({ preventScroll: true }))
     : KEYS.get(event.key);
   if (!action) return;
   event.preventDefault();

@@ -38,12 +38,15 @@ const byId = (id) => document.getElementById(id);
 const dataOf = (id) => JSON.parse(byId(id).textContent);
 const number = (n) => n.toLocaleString('en-US');
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
-const dot = (status) => h(`span.dot.${status}`, { title: status, role: 'img', 'aria-label': status });
+const dot = (status) =>
+  h(`span.dot.${status}`, { title: status, role: 'img', 'aria-label': status });
 const pill = (status, text = status) => h(`span.pill.${status}`, text);
 
 /** A sentence in which `code spans` are the only markup. */
 function prose(text) {
-  return String(text).split(/`([^`]+)`/).map((part, odd) => (odd % 2 ? h('code', part) : part));
+  return String(text)
+    .split(/`([^`]+)`/)
+    .map((part, odd) => (odd % 2 ? h('code', part) : part));
 }
 
 /** A name that may wrap after its underscores. */
@@ -83,7 +86,11 @@ function folded(spec, summary, content, open = false) {
 }
 
 function table(header, rows, numeric = []) {
-  const cells = (tag, row) => h('tr', row.map((cell, at) => h(tag + (numeric.includes(at) ? '.number' : ''), cell)));
+  const cells = (tag, row) =>
+    h(
+      'tr',
+      row.map((cell, at) => h(tag + (numeric.includes(at) ? '.number' : ''), cell)),
+    );
   const [body, more] = paged(h('tbody'), rows, (row) => cells('td', row), 100);
   return h('div.card.scrolls', h('table.table', h('thead', cells('th', header)), body), more);
 }
@@ -92,15 +99,23 @@ function table(header, rows, numeric = []) {
 function tally(parts) {
   const there = parts.filter((part) => part.n);
   return [
-    h('div.bar', there.map(({ status, n }) => h(`span.${status}`, { style: `flex:${n}` }))),
-    h('div.figures', there.map(({ status, n, label, href }) =>
-      h(href ? 'a' : 'span', { href }, h('b', number(n)), dot(status), ' ', label))),
+    h(
+      'div.bar',
+      there.map(({ status, n }) => h(`span.${status}`, { style: `flex:${n}` })),
+    ),
+    h(
+      'div.figures',
+      there.map(({ status, n, label, href }) =>
+        h(href ? 'a' : 'span', { href }, h('b', number(n)), dot(status), ' ', label),
+      ),
+    ),
   ];
 }
 
 function switchTheme() {
   const root = document.documentElement;
-  const now = root.dataset.theme ?? (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
+  const now =
+    root.dataset.theme ?? (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
   root.dataset.theme = now === 'dark' ? 'light' : 'dark';
 }
 

@@ -1,20 +1,27 @@
 // Splits text into lines of [text, class] tokens. It only colours, so it never has to be exact.
 
-const KEYWORDS = new Set(`all and any array as asc between by case cast create cross current delete desc
+const KEYWORDS = new Set(
+  `all and any array as asc between by case cast create cross current delete desc
   distinct else end except exists explode false filter following for from full group having if ignore in
   inner insert intersect interval into is join lateral left like limit matched merge not null nulls offset
   on or order outer over partition pivot preceding qualify range recursive replace right row rows select
   set struct table then true unbounded union unnest unpivot update using values view when where window
-  with def import return class elif none`.split(/\s+/));
+  with def import return class elif none`.split(/\s+/),
+);
 
 const LONGEST_TOKEN = 24;
 const JINJA = String.raw`(?<comment>\{#[^]*?(?:#\}|$)|COMMENT)|(?<jinja>\{\{[^]*?(?:\}\}|$)|\{%[^]*?(?:%\}|$))`;
 const QUOTED = String.raw`(?<string>'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")`;
 const WORDS = String.raw`(?<digits>\d[\w.]*)|(?<call>\w+(?=\())|(?<word>\w+)|[ \t]+|[^]`;
-const grammar = (comment, ...parts) => new RegExp([JINJA.replace('COMMENT', () => comment), ...parts].join('|'), 'gu');
+const grammar = (comment, ...parts) =>
+  new RegExp([JINJA.replace('COMMENT', () => comment), ...parts].join('|'), 'gu');
 const GRAMMARS = {
   sql: grammar(String.raw`(?:--|#).*|/\*[^]*?(?:\*/|$)`, QUOTED, WORDS),
-  yaml: grammar(String.raw`(?<!\S)#.*`, QUOTED, String.raw`(?<call>[\w+-]+(?=:\s))|[\w+-]+|[ \t]+|[^]`),
+  yaml: grammar(
+    String.raw`(?<!\S)#.*`,
+    QUOTED,
+    String.raw`(?<call>[\w+-]+(?=:\s))|[\w+-]+|[ \t]+|[^]`,
+  ),
   other: grammar('#.*', QUOTED, WORDS),
 };
 

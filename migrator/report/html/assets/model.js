@@ -14,15 +14,30 @@ const baseName = (path) => path.slice(path.lastIndexOf('/') + 1);
 const modelName = (path) => baseName(path).replace(/\.\w+$/, '');
 const folderOf = (path) => path.slice(0, path.lastIndexOf('/') + 1);
 
-const kinds = record.kinds.map(([rule, level, message, advice]) =>
-  ({ rule, level, message, advice, words: `${rule} ${message}`.toLowerCase() }));
+const kinds = record.kinds.map(([rule, level, message, advice]) => ({
+  rule,
+  level,
+  message,
+  advice,
+  words: `${rule} ${message}`.toLowerCase(),
+}));
 
 function readFile(stored) {
   const file = { ...stored, words: stored.path.toLowerCase() };
   const read = (list = [], accepted = false) =>
     list.map(([at, line, column, row, source = '', untyped = '', hits = [file.path]]) => {
       const kind = kinds[at];
-      return { file, kind, level: accepted ? 'accepted' : kind.level, line, column, row, source, untyped, hits };
+      return {
+        file,
+        kind,
+        level: accepted ? 'accepted' : kind.level,
+        line,
+        column,
+        row,
+        source,
+        untyped,
+        hits,
+      };
     });
   file.open = read(stored.open);
   file.findings = [...file.open, ...read(stored.accepted, true), ...read(stored.rewrites)];
@@ -36,16 +51,22 @@ const filesOf = (some) => new Set(some.map((finding) => finding.file));
 
 /** A model is `manual` if it holds such a finding, or uses a macro or source table that does. */
 function readModels() {
-  const found = new Map(Object.keys(record.graph).map((path) => [path, {
-    path,
-    name: modelName(path),
-    file: files.get(path) ?? readFile({ path, status: 'unchanged' }),
-    status: files.get(path)?.status ?? 'unchanged',
-    readers: [],
-    work: [],
-  }]));
+  const found = new Map(
+    Object.keys(record.graph).map((path) => [
+      path,
+      {
+        path,
+        name: modelName(path),
+        file: files.get(path) ?? readFile({ path, status: 'unchanged' }),
+        status: files.get(path)?.status ?? 'unchanged',
+        readers: [],
+        work: [],
+      },
+    ]),
+  );
   for (const model of found.values()) {
-    model.inputs = [...new Set(record.graph[model.path])].map((path) => found.get(path))
+    model.inputs = [...new Set(record.graph[model.path])]
+      .map((path) => found.get(path))
       .filter((input) => input && input !== model);
     for (const input of model.inputs) input.readers.push(model);
   }
@@ -66,10 +87,16 @@ function closure(start, side) {
 }
 
 /** Pairs of a Dataform file and a dbt file that was made from it. */
-const translations = record.reach.filter(([, line]) => !line).flatMap(([from, , made]) => made.map((to) => [from, to]));
+const translations = record.reach
+  .filter(([, line]) => !line)
+  .flatMap(([from, , made]) => made.map((to) => [from, to]));
 const models = readModels();
-const blockedBy = (some) => closure(
-  some.flatMap(({ level, hits }) => (level === 'manual' ? hits.flatMap((path) => models.get(path) ?? []) : [])),
-  'readers');
+const blockedBy = (some) =>
+  closure(
+    some.flatMap(({ level, hits }) =>
+      level === 'manual' ? hits.flatMap((path) => models.get(path) ?? []) : [],
+    ),
+    'readers',
+  );
 const blocked = blockedBy(openFindings);
 const downstream = (model) => (model.downstream ??= closure([model], 'readers').size - 1);
