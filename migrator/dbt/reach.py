@@ -1,8 +1,8 @@
 """Finds the models that depend on `manual` work which lies in a macro or in YAML."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 from migrator.changes.draft import Draft
 from migrator.changes.findings import MANUAL
@@ -10,27 +10,30 @@ from migrator.dbt.project import Project
 from migrator.errors import UnreadableError
 
 _MACRO = re.compile(r"\{%[-+]?\s*macro\s+(?:(?:default|bigquery)__)?(\w+)")
-_Part = tuple[int, list[str]]  # Where a part of a file starts, and the models that use it.
+_TAG = re.compile(r"(?s)\{[{%].*?(?:[%}]\}|\Z)")
+_Entry = tuple[int, list[str]]  # Where an entry in YAML starts, and the models that it concerns.
 
 
 def trace_manual_work(draft: Draft, project: Project) -> None:
     """Fill in `draft.reach`, from which reports tell what a finding blocks."""
     entries, callers = _entries(project), _Callers(draft, project)
     for path, patch in draft.patches.items():
-        offsets = {note.offset for note in patch.notes if note.level == MANUAL}
-        if not offsets or path in draft.graph:
+        if path in draft.graph:
             continue
-        parts = callers.parts(path) if path in callers.macros else sorted(entries.get(path, ()))
-        starts = [start for start, _ in parts]
-        for offset in offsets:
-            if index := bisect_right(starts, offset):
-                draft.reach[path, patch.text.count("\n", 0, offset) + 1] = parts[index - 1][1]
+        for offset in {note.offset for note in patch.notes if note.level == MANUAL}:
+            if path in callers.macro_files:
+                models = callers.of_macro_at(path, offset)
+            else:
+                above = (entry for entry in entries.get(path, ()) if entry[0] <= offset)
+                _, models = max(above, default=(0, []))
+            if models:
+                draft.reach[path, patch.text.count("\n", 0, offset) + 1] = models
 
 
-def _entries(project: Project) -> dict[str, list[_Part]]:
+def _entries(project: Project) -> dict[str, list[_Entry]]:
     """Give, by YAML file, its source tables with their readers, and its models."""
     readers: dict[tuple[str, str], list[str]] = {}
-    found: dict[str, list[_Part]] = {}
+    found: dict[str, list[_Entry]] = {}
     for model in project.of_kind("model", "snapshot", "seed"):
         for source in model.sources:
             readers.setdefault(source, []).append(model.path)
@@ -47,32 +50,34 @@ class _Callers:
 
     def __init__(self, draft: Draft, project: Project) -> None:
         self.draft = draft
-        self.macros = {resource.path for resource in project.of_kind("macro")}
+        self.macro_files = {resource.path for resource in project.of_kind("macro")}
         self.models = [resource.path for resource in project.of_kind("model", "snapshot")]
-        self.calls: dict[str, set[str]] | None = None
+        self.known: dict[str, set[str]] = {}
 
-    def parts(self, path: str) -> list[_Part]:
-        return [(start, self._models(name)) for start, name, _ in self._definitions(path)]
-
-    def _models(self, macro: str) -> list[str]:
-        if self.calls is None:
-            self.calls = self._read_calls()
-        found, waiting = {macro}, [macro]
+    def of_macro_at(self, path: str, offset: int) -> list[str]:
+        waiting = [name for start, name, _ in self._definitions(path) if start <= offset][-1:]
+        found: set[str] = set()
         while waiting:
-            fresh = self.calls.get(waiting.pop(), set()) - found
+            fresh = self._direct(waiting.pop()) - found
             found |= fresh
-            waiting += fresh
+            waiting += fresh.difference(self.models)
         return sorted(found.intersection(self.models))
 
-    def _read_calls(self) -> dict[str, set[str]]:
-        """Give each macro's callers: macros by name, and models by path."""
-        bodies = [(name, body) for path in self.macros for _, name, body in self._definitions(path)]
-        calls: dict[str, set[str]] = {name: set() for name, _ in bodies}
-        for caller, text in [*bodies, *((path, self._text(path)) for path in self.models)]:
-            for tag in re.findall(r"(?s)\{[{%].*?[%}]\}", text):
-                for name in calls.keys() & re.findall(r"(\w+)\s*\(", tag):
-                    calls[name].add(caller)
-        return calls
+    def _direct(self, macro: str) -> set[str]:
+        """Give a macro's callers: macros by name, and models by path."""
+        if macro not in self.known:
+            call = re.compile(rf"\b{macro}\s*\(")
+            self.known[macro] = {
+                caller
+                for caller, text in self._bodies
+                if macro in text and any(map(call.search, _TAG.findall(text)))
+            }
+        return self.known[macro]
+
+    @cached_property
+    def _bodies(self) -> list[tuple[str, str]]:
+        macros = [found[1:] for path in self.macro_files for found in self._definitions(path)]
+        return [*macros, *((path, self._text(path)) for path in self.models)]
 
     def _definitions(self, path: str) -> Iterator[tuple[int, str, str]]:
         text = self._text(path)
