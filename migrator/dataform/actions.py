@@ -27,6 +27,7 @@ class Remark(NamedTuple):
     path: str
     line: int = 1
     near: str = ""  # Text to look for, from that line on.
+    action: str = ""  # The key of the action that it is about, if it is about only one.
 
 
 @dataclass(eq=False)
@@ -67,7 +68,7 @@ class Action:
         return [text for slot, text in self.texts.items() if slot.startswith(f"{setting} ")]
 
     def remark(self, rule: Rule, level: Level, message: str = "", near: str = "") -> Remark:
-        return Remark(rule, level, message, self.path, self.line, near)
+        return Remark(rule, level, message, self.path, self.line, near, self.key)
 
 
 class Evaluation:

@@ -52,8 +52,8 @@ def _run(action: Action, mode: str) -> Body:
     query = action.texts.get(f"{mode}query", "")
     if end := re.search(r";\s*\Z", masked(query)):
         query = query[: end.start()] + query[end.start() + 1 :]
-    if mode and (where := action.texts.get("where", "").strip()):
-        query = f"SELECT * FROM (\n{query.strip()}\n) AS subquery\nWHERE {where}"
+    if where := action.texts.get("where", "").strip():
+        query = f"SELECT * FROM (\n{query.strip()}\n) AS subquery\n{mode and f'WHERE {where}'}"
     main = _CONDITION.join([query, *(predicates(action) if mode else [])])
     script = flatten([*pre, main, *post], len(pre) if action.kind == "table" else None)
     before = [statement for step in script.steps[: len(pre)] for statement in step]
@@ -61,7 +61,7 @@ def _run(action: Action, mode: str) -> Body:
     sql, *conditions = "".join(script.steps[len(pre)]).split(_CONDITION)
     comments = [_tidy(text) for text in [*before, *after] if text.strip() and not has_code(text)]
     return Body(
-        "\n".join([*comments, sql.strip("\n").rstrip()]) + "\n",
+        "\n".join([*comments, sql.strip("\n")]) + "\n",
         [_tidy(statement) for statement in before if has_code(statement)],
         [_tidy(statement) for statement in after if has_code(statement)] + script.cleanup,
         script.functions,

@@ -40,13 +40,18 @@ def differences(text: str, other: str) -> Iterator[tuple[int, int, str]]:
         lead, trail = _shared_ends(old, new)
         start = sum(map(len, ours[: mine.start])) + sum(map(len, old[:lead]))
         end = start + sum(map(len, old[lead : len(old) - trail]))
-        yield start, end, "".join(new[lead : len(new) - trail])
+        if old != new:
+            yield start, end, "".join(new[lead : len(new) - trail])
 
 
 def _hunks(ours: list[str], theirs: list[str]) -> Iterator[tuple[slice, slice]]:
     """Give the runs of lines that differ, joined where a bracket spans several."""
     codes = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
-    changes = [code[1:] for code in codes if code[0] != "equal"]
+    changes = []
+    for kind, a, b, c, d in codes:
+        if kind != "equal":
+            by_line = [(a + n, a + n + 1, c + n, c + n + 1) for n in range(b - a)]
+            changes += by_line if b - a == d - c else [(a, b, c, d)]
     opened = None
     for index, (a, b, c, d) in enumerate(changes, 1):
         opened = opened or (a, c)

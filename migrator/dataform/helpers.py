@@ -32,7 +32,6 @@ _ARGUMENT = r"""'[^'\\\n]*'|"[^"\\\n]*"|-?\d+"""
 _CALL = re.compile(rf"(\w+\.\w+)\(((?:\s*(?:{_ARGUMENT})\s*,?)*)\s*\)")
 _HEAD = re.compile(r"(?:function\b\s*)?(?:\w*\s*\(([\w\s,]*)\)|(\w+))\s*(?:=>)?")
 _ONLY_JOINS = re.compile(r"(?:[\w\s+;{}]|(?<![=!])=(?![=>]))*")
-_OWN = {"name()": "this.name", "schema()": "this.schema"}
 _JINJA_WORDS = frozenset("and false is none not or self this true varargs".split())
 _NATIVE = re.compile(r"(?:ctx\.)?(?:ref|resolve|self|when|incremental)\s*\(")
 _SCRIPT = re.compile(r"(?i)\b(?:declare|temp|temporary)\s")
@@ -62,7 +61,7 @@ class Helpers:
             return text
         written = None
         if action.kind != "test" and text.strip() and not TAG.search(text):
-            written = _OWN.get(piece.code) or self._as_var(piece.code, text.strip())
+            written = self._as_var(piece.code, text.strip())
             written = written or self._as_macro(action, piece.code, text)
         rule = HELPER if written else EXPANSION
         self.remarks.append(Remark(rule, CONVERTED, "", action.path, piece.line, "${"))

@@ -31,61 +31,63 @@ class Places:
         self._matches: dict[tuple[str, Origin], dict[int, int]] = {}
 
     def of_remark(self, remark: Remark) -> Place:
-        start = remark.line - 1
-        found = self._search(remark.path, remark.near, start) if remark.near else None
-        return found or (remark.path, start, 0)
+        rows = range(remark.line - 1, len(self.lines.get(remark.path, [])) if remark.near else 0)
+        found = self._search(remark.path, remark.near, rows) if rows else None
+        return found or (remark.path, remark.line - 1, 0)
 
-    def of(self, path: str, offset: int) -> Place | None:
-        """Give None for text that has no origin, such as a generated macro's."""
-        origins = self.translation.origins.get(path)
-        if not origins:
-            return None
+    def of(self, path: str, offset: int) -> Place:
+        origins = self.translation.origins[path]
         text = self.translation.files[path]
         row = text.count("\n", 0, offset)
         origin = origins[max(bisect_right([o.start for o in origins], row + 1) - 1, 0)]
-        matches = self._matched(path, origin)
-        rest = text[offset : text.find("\n", offset) % (len(text) + 1)]
+        matches, lines = self._matched(path, origin), self.lines[origin.path]
+        rest = text[offset:].partition("\n")[0].strip()
         if row in matches:
-            return (
-                origin.path,
-                matches[row],
-                max(self.lines[origin.path][matches[row]].rfind(rest.strip()), 0),
-            )
-        earlier = max((at for at in matches if at < row), default=None)
-        start = origin.line - 1 if earlier is None else matches[earlier] + 1
-        start = min(start, len(self.lines[origin.path]) - 1)
-        return self._by_text(origin, rest, start) or (origin.path, start, 0)
+            return origin.path, matches[row], max(lines[matches[row]].rfind(rest), 0)
+        start = max((matches[at] + 1 for at in matches if at < row), default=origin.line - 1)
+        end = min((matches[at] for at in matches if at > row), default=len(lines))
+        found = self._by_text(origin.path, rest, range(start, end))
+        return found or (origin.path, min(start, len(lines) - 1), 0)
 
     def _matched(self, path: str, origin: Origin) -> dict[int, int]:
         """Pair the lines that the translation kept as they were."""
         if (path, origin) not in self._matches:
+            lines = self.translation.files[path].split("\n")
             ends = (o.start - 1 for o in self.translation.origins[path] if o.start > origin.start)
-            ours = self.translation.files[path].split("\n")[origin.start - 1 : next(ends, None)]
-            theirs = self.lines[origin.path][origin.line - 1 :]
-            matcher = SequenceMatcher(None, [*map(str.strip, ours)], [*map(str.strip, theirs)])
+            ours = _telling(lines, origin.start - 1, next(ends, len(lines)))
+            source = self.lines[origin.path]
+            theirs = _telling(source, origin.line - 1, len(source))
+            matcher = SequenceMatcher(None, [*ours.values()], [*theirs.values()])
+            rows, source_rows = list(ours), list(theirs)
             self._matches[path, origin] = {
-                origin.start - 1 + a + step: origin.line - 1 + b + step
+                rows[a + step]: source_rows[b + step]
                 for a, b, size in matcher.get_matching_blocks()
                 for step in range(size)
-                if re.search(r"\w", ours[a + step])
             }
         return self._matches[path, origin]
 
-    def _by_text(self, origin: Origin, rest: str, start: int) -> Place | None:
-        """Look for ever shorter beginnings of a line: in the action's file, then in includes."""
+    def _by_text(self, path: str, rest: str, gap: range) -> Place | None:
+        """Look for ever shorter beginnings of a line: where it should be, then further off."""
         setting = next((name for key, name in _SETTINGS.items() if rest.startswith(key)), "")
         clue = setting or _JINJA.split(rest.lstrip("\"'"))[0].strip()
         ends = [len(clue), *(m.end() for m in reversed([*re.finditer(r"\w+\(?", clue[:200])]))]
-        for end in dict.fromkeys(ends):
-            paths = [origin.path, *(self.includes if end >= SHORTEST_CLUE else [])]
-            for path in paths if end > 2 else ():
-                if found := self._search(path, clue[:end], start if path == origin.path else 0):
-                    return found
+        for end in (end for end in dict.fromkeys(ends) if end > 2):
+            others = self.includes if end >= SHORTEST_CLUE and not setting else []
+            tries = [(path, gap), *((other, None) for other in [*others, path])]
+            for found in filter(
+                None, (self._search(file, clue[:end], rows) for file, rows in tries)
+            ):
+                return found
         return None
 
-    def _search(self, path: str, clue: str, start: int) -> Place | None:
-        lines = self.lines.get(path, [])
-        for row in [*range(start, len(lines)), *reversed(range(min(start, len(lines))))]:
+    def _search(self, path: str, clue: str, rows: range | None) -> Place | None:
+        lines = self.lines[path]
+        for row in range(len(lines)) if rows is None else rows:
             if clue in lines[row]:
                 return path, row, lines[row].index(clue)
         return None
+
+
+def _telling(lines: list[str], start: int, end: int) -> dict[int, str]:
+    """Give the lines that hold a word, by row. Blank lines and brackets would match anywhere."""
+    return {row: lines[row].strip() for row in range(start, end) if re.search(r"\w", lines[row])}

@@ -15,6 +15,7 @@ from migrator.dataform.translate import Translator
 from migrator.dbt.repository import read_projects
 from migrator.dbt.rewrite import rewrite_projects
 from migrator.options import Options
+from migrator.pipeline.rewrite import rewrite_pipeline
 
 DBT_FILE = Rule(
     "dataform-dbt-file",
@@ -43,6 +44,7 @@ def rewrite_dataform(draft: Draft, options: Options) -> None:
     texts = {path: text for project in translated for path, text in project.files.items()}
     inner = Draft(MemoryFiles(texts), progress=draft.progress)
     projects = read_projects(inner, options)
+    rewrite_pipeline(inner, projects, options)
     rewrite_projects(inner, projects, options)
     drop_skipped(inner, options.settings.skip_rules)
     for path in sorted({*texts, *inner.created}):
@@ -82,27 +84,31 @@ def _report(draft: Draft, inner: Draft, project: _Translated) -> None:
     translator, folder = project.translator, project.folder
     sources, out = translator.sources, translator.out
     places = Places(sources, out)
-
-    def add(place: Place, note: Note) -> None:
-        path, row, column = place
-        patch = draft.patch(sources.root + path)
-        start = sum(len(line) + 1 for line in patch.text.split("\n", row)[:row])
-        patch.notes.append(note._replace(offset=min(start + column, len(patch.text))))
-
     for remark in out.remarks:
         rule, level = remark.rule, remark.level
         advice = "" if level == CONVERTED else rule.advice
-        add(places.of_remark(remark), Note(rule.name, level, 0, remark.message or rule.why, advice))
-    for path in out.origins:
-        patch = inner.patch(folder + path)
-        for note in dict.fromkeys(patch.notes):
-            # What only the dbt project has, such as its profile, is converted from nothing.
-            if (place := places.of(path, note.offset)) and (
-                note.level != CONVERTED or place[0] != sources.settings_path
-            ):
-                add(place, note)
-        patch.notes.clear()
+        note = Note(rule.name, level, 0, remark.message or rule.why, advice)
+        home = translator.homes.get(remark.action)
+        _add(draft, sources.root, places.of_remark(remark), note, [folder + home] if home else [])
+    for path, origins in out.origins.items():
+        for source in dict.fromkeys(origin.path for origin in origins):
+            draft.reach.setdefault((sources.root + source, 0), []).append(folder + path)
+        notes = inner.patch(folder + path).notes
+        # What only the dbt project has, such as its profile, is converted from nothing.
+        is_new = origins[0].path == sources.settings_path
+        for note in dict.fromkeys(n for n in notes if n.level != CONVERTED or not is_new):
+            _add(draft, sources.root, places.of(path, note.offset), note, [folder + path])
+        notes.clear()
     _summarize(draft, project)
+
+
+def _add(draft: Draft, root: str, place: Place, note: Note, reached: list[str]) -> None:
+    path, row, column = place
+    patch = draft.patch(root + path)
+    start = sum(len(line) + 1 for line in patch.text.split("\n", row)[:row])
+    patch.notes.append(note._replace(offset=min(start + column, len(patch.text))))
+    if note.level != CONVERTED and reached:
+        draft.reach.setdefault((root + path, row + 1), []).extend(reached)
 
 
 def _moved(note: Note, inner: Draft, path: str) -> Note:

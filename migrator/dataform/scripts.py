@@ -14,7 +14,8 @@ VARIABLE = Rule(
     "dataform-variable",
     why="The Lakehouse has no script variables. A variable's value is written where it is used, "
     "or, if a statement in between could change it, is kept in a table until the script ends.",
-    advice="Qualify the column, or give the variable another name, and convert again.",
+    advice="Give the variable a name that no column has, or move the test from ON to WHERE, and "
+    "convert again. Or fetch the value in Jinja, with run_query.",
 )
 TEMP_TABLE = Rule(
     "dataform-temp-table",
@@ -125,17 +126,13 @@ class _Flattener:
         return with_values(with_tables(text, self.tables), self.values)
 
     def _check(self, statement: str) -> None:
-        read = variable_uses(statement, self.values)
-        for use in uses(statement, self.values):
+        for use in variable_uses(statement, self.values):
             name = statement[use.start : use.end]
-            if use.is_column and any(other.name == use.name for other in read):
+            others = (text for text in self.given if _may_write(text))
+            if any(other.is_column for text in others for other in uses(text, [use.name])):
                 message = f"{name} is read as the variable. Where a table has such a column, "
                 self._note(REVIEW, f"{message}BigQuery read the column.", name)
-            if (
-                use in read
-                and use.clause == "ON"
-                and "SELECT" in masked(self.values[use.name]).upper()
-            ):
+            if use.clause == "ON" and "SELECT" in masked(self.values[use.name]).upper():
                 message = f"{name} needs a subquery, which no join or merge condition may hold."
                 self._note(MANUAL, message, name)
 
@@ -162,7 +159,7 @@ class _Flattener:
     def _can_inline(self, index: int, name: str, value: str) -> bool:
         """A value that reads a table or the clock is the same only until a statement has run."""
         later = range(index + 1, len(self.given))
-        readers = [at for at in later if variable_uses(self.given[at], {name: value})]
+        readers = [at for at in later if variable_uses(self.given[at], [name])]
         code = masked(value)
         if not readers:
             return True

@@ -9,7 +9,7 @@ from migrator.dataform import clock
 from migrator.dataform.actions import NAME_PARTS, SQL_SETTINGS, Action, Evaluation, Piece, Remark
 from migrator.dataform.differences import differences
 from migrator.dataform.graph import Graph
-from migrator.dataform.text import BREAK, branches, expression, jinja, tag, verbatim
+from migrator.dataform.text import BREAK, TABLE, branches, expression, jinja, tag, verbatim
 from migrator.dataform.trials import MARK, Input, Trials
 from migrator.template.code import quote
 
@@ -28,6 +28,7 @@ FIXED_TIME = Rule(
 
 Span = tuple[int, int, str]
 
+_OWN = {"name()": "this.name", "schema()": "this.schema"}
 _CLOCK = "the clock"
 _NOT_RESULTS = {"assertions", "columns", "description", "labels", *NAME_PARTS, *SQL_SETTINGS}
 
@@ -37,6 +38,7 @@ class Varying:
         self.trials, self.graph = trials, graph
         self.remarks: list[Remark] = []
         self.noticed: set[str] = set()  # The inputs that something was seen to depend on.
+        self._uneven: dict[Evaluation, set[str]] = {}
 
     def finish(self, action: Action, plain: Callable[[str, Piece, str], str]) -> None:
         """Fill in an action's texts. `plain` writes the pieces that nothing changes."""
@@ -44,7 +46,8 @@ class Varying:
             parts = []
             for index, piece in enumerate(pieces):
                 place = _Place(self, action, slot, index)
-                text = place.written()
+                own = _OWN.get(piece.code) if place.has_macros else None
+                text = tag(own) if own else place.written()
                 is_plain = text == place.text and not place.fixed
                 parts.append(plain(slot, piece, text) if is_plain else text)
                 for label in place.fixed:
@@ -57,13 +60,22 @@ class Varying:
 
     def check_lists(self) -> None:
         """Report the files that define other actions when an input changes."""
-        actual = self.trials.actual.actions
         for label, runs in self._runs():
             for run in runs:
-                odd = [a for key, a in actual.items() if key not in run.actions]
-                odd += [a for key, a in run.actions.items() if key not in actual]
-                for action in {a.path: a for a in odd if a.kind != "missing"}.values():
+                for action in {_file(a.key): a for a in self._odd_actions(run)}.values():
                     self._report(action, label, 0, "Which actions this file defines")
+
+    def uneven_files(self, run: Evaluation) -> set[str]:
+        if run not in self._uneven:
+            self._uneven[run] = {_file(action.key) for action in self._odd_actions(run)}
+        return self._uneven[run]
+
+    def _odd_actions(self, run: Evaluation) -> list[Action]:
+        """Give the actions that only one of a run and the actual one has."""
+        actual = self.trials.actual.actions
+        both = {**actual, **run.actions}
+        odd = (both[key] for key in both if (key in actual) != (key in run.actions))
+        return [action for action in odd if action.kind != "missing"]
 
     def _runs(self) -> Iterator[tuple[str, list[Evaluation]]]:
         yield _CLOCK, self.trials.at_times[1:]
@@ -79,6 +91,10 @@ class Varying:
             message = f"{subject} depends on {label}, and is written for its present value."
             remark = action.remark(FIXED_INPUT, REVIEW, message)
         self.remarks.append(remark._replace(line=line or action.line))
+
+
+def _file(key: str) -> str:
+    return key.rpartition("#")[0]
 
 
 def _shape(action: Action) -> Any:
@@ -118,6 +134,9 @@ class _Place:
             return None
         pieces = other.pieces.get(self.slot, [])
         text = pieces[self.index].text if self.index < len(pieces) else None
+        # Where a file defines more actions or fewer, a key may stand for another one.
+        if text and not self.varying.uneven_files(run).isdisjoint(map(_file, TABLE.findall(text))):
+            return None
         return text and self.varying.graph.with_tables(self.action, text)
 
     def _take(self, label: str, spans: list[Span] | None) -> None:
@@ -151,12 +170,9 @@ class _Place:
 
     def _chosen(self, given: Input, others: dict[str, str | None]) -> list[Span] | None:
         """Find where the input chooses between two texts, by being compared with strings."""
-        same_actions = all(
-            r.actions.keys() == self.trials.actual.actions.keys() for r in given.runs.values()
-        )
         special = [value for value in others if others[value] != others[MARK]]
         texts = set(others.values()) - {self.text}
-        if not same_actions or not special or len(set(others.values())) != 2 or len(texts) != 1:
+        if not special or len(set(others.values())) != 2 or len(texts) != 1:
             return None
         other = texts.pop()
         if (

@@ -5,7 +5,7 @@
     {% if modules.re.sub('(?s)--[^\n]*|/\\*.*?\\*/', '', sql) | trim %}
         {% call statement('main') %}{{ config.get('sql_header') or '' }}{{ sql }}{% endcall %}
     {% else %}
-        {% do store_raw_result('main', message='Nothing to run') %}
+        {% call noop_statement('main', 'Nothing to run', 'SKIP', 0) %}{% endcall %}
     {% endif %}
     {{ run_hooks(post_hooks) }}
     {{ return({'relations': []}) }}
