@@ -17,7 +17,7 @@ from migrator.pipeline.airflow.file_loads import Route, is_load, other_user, rea
 from migrator.pipeline.airflow.finding import GOOGLE_CODE
 from migrator.pipeline.airflow.schedules import is_dag
 from migrator.pipeline.airflow.script import Script
-from migrator.pipeline.airflow.soda_steps import scanned, soda_use
+from migrator.pipeline.airflow.soda_steps import is_sodas, scanned, soda_use
 from migrator.pipeline.airflow.sql_text import NoSqlError, SqlText
 from migrator.pipeline.airflow.steps import Step, find_steps
 from migrator.pipeline.airflow.tidy import is_googles, tidy
@@ -90,6 +90,7 @@ class Dag:
                 self._replace_scan(step, use, tested)
         self.editor.finish()
         self._report_google()
+        self._report_soda()
         tidy(self.script, self.editor.new_imports, is_dag(self.script))
 
     def _replace_load(self, step: Step, made: Seed | str, frozen: Sequence[Resource]) -> None:
@@ -110,7 +111,10 @@ class Dag:
             run_dbt(
                 editor, step, FILE_LOAD, self.runs, "seed", [made.resource.name], made.project.root
             )
-        self._note(step, FILE_LOAD, f"{made.load.table} is now the seed {made.resource.path}.")
+        message = f"{made.load.table} is now the seed {made.resource.path}."
+        if made.resource in frozen:
+            message += " Dynamic tables read it, so the DAG does not load it again on each run."
+        self._note(step, FILE_LOAD, message)
 
     def _remove_feeders(self) -> None:
         """A step stays if anything but the converted loads needs what it makes."""
@@ -133,7 +137,9 @@ class Dag:
         if script.short(step.call) == sql_tasks.NEW_DATASET:
             dataset = sql_tasks.dataset_of(script, step)
             is_loaded = any(self.routes[load].load.dataset == dataset for load in self.loaded)
-            if is_loaded and not any(dataset in other.text for other in self.tasks.values()):
+            is_needed = any(is_load(script, s) and s not in self.loaded for s in self.steps)
+            is_needed |= any(dataset in other.text for other in self.tasks.values())
+            if is_loaded and not is_needed:
                 self.editor.remove(step, FILE_LOAD)
                 self._note(step, FILE_LOAD, "The schema is now made when its table is loaded.")
                 return
@@ -156,6 +162,19 @@ class Dag:
             run_dbt(self.editor, step, SODA_STEP, self.runs, "test", tags, tables[0].project.root)
             self._note(step, SODA_STEP)
 
+    def _report_soda(self) -> None:
+        """A scan may also run where no task is in sight, as under `expand()`."""
+        script = self.script
+        scans = [step for step in self.steps if step.call in self.settled]
+        seen = {node for step in scans for node in (step.call, step.function) if node}
+        seen -= {step.function for step in scans if self.editor.keeps(step)}
+        for local in (name for name, dotted in script.imported.items() if is_sodas(dotted)):
+            for use in script.uses(local):
+                if seen.isdisjoint(script.ancestors(use)):
+                    script.patch.note(
+                        SODA_STEP, script.start(use), MANUAL, "Soda still reads BigQuery."
+                    )
+
     def _report_google(self) -> None:
         script = self.script
         for local, dotted in script.imported.items():
@@ -171,5 +190,7 @@ class Dag:
                 if (is_astro or is_googles(name)) and self.settled.isdisjoint(
                     script.ancestors(use)
                 ):
-                    message = f"{name.rpartition('.')[2]} still works on Google Cloud."
+                    message = f"{name.rpartition('.')[2]} still calls Google Cloud."
                     script.patch.note(GOOGLE_CODE, script.start(use), MANUAL, message)
+                    if name.startswith("google."):  # A client is one job, however often it is used.
+                        break

@@ -117,7 +117,7 @@ def run_dbt(
             return
     command = editor.quote(shlex.join(["dbt", verb, "--select", *select]))
     arguments = {"bash_command": command, "cwd": f"str({beside(editor, rule, root)})"}
-    operator = editor.require(rule, "airflow.operators.bash", "BashOperator")
+    operator = editor.standard(rule, "bash", "BashOperator")
     editor.replace(step, rule, operator, arguments, name)
     editor.patch.note(NEW_DBT_STEP, editor.script.start(step.call), REVIEW)
 

@@ -47,6 +47,12 @@ class Editor:
             self.new_imports.setdefault(f"from {module} import {name}", rule)
         return name
 
+    def standard(self, rule: Rule, module: str, name: str) -> str:
+        """Import one of Airflow's own operators from where the DAG's version keeps it."""
+        is_new = re.search(r"airflow\.(sdk|providers\.standard)", self.script.text)
+        package = "airflow.providers.standard" if is_new else "airflow"
+        return self.require(rule, f"{package}.operators.{module}", name)
+
     def kept(self, node: cst.CSTNode) -> str:
         return keep(*self.script.span(node))
 
@@ -62,7 +68,7 @@ class Editor:
             name = ""
             own = (
                 self.kept(step.arguments["task_id"])
-                if "task_id" in step.arguments
+                if "task_id" in step.arguments and not (step.settings and old)
                 else self.quote(old or "load_file")
             )
         common = {key: self.kept(node) for key, node in step.arguments.items() if key in COMMON}
@@ -85,8 +91,9 @@ class Editor:
 
     def _is_named_in_text(self, step: Step, name: str) -> bool:
         """A branch or an XCom names a task by its id."""
-        mentions = re.findall(rf"""["'.]{re.escape(name)}["']""", self.script.text)
-        return not name or len(mentions) > ("task_id" in step.arguments)
+        own = [range(*self.script.span(node)) for node in (step.call, step.function) if node]
+        mentions = re.finditer(rf"""["'.]{re.escape(name)}["']""", self.script.text)
+        return not name or any(all(m.start() not in span for span in own) for m in mentions)
 
     def _free(self, name: str) -> str:
         while self.script.is_taken(name) or name in self._new_names:
@@ -109,7 +116,7 @@ class Editor:
                 if step.call not in self.graph.mentions:
                     self._gone[self.script.statement(step.call)] = rule
             else:
-                empty = self.require(rule, "airflow.operators.empty", "EmptyOperator")
+                empty = self.standard(rule, "empty", "EmptyOperator")
                 self.replace(step, rule, empty, {})
         if going:
             self._rejoin(going)
@@ -168,6 +175,10 @@ class Editor:
             if link.node in left:
                 remove_items(self.script, rule, link.items, left[link.node].items)
 
+    def keeps(self, step: Step) -> bool:
+        """Tell whether the function of a task that is gone has other callers."""
+        return step in self._retired and bool(step.function) and step.function not in self._gone
+
     def _remove_functions(self) -> None:
         script = self.script
         for step, rule in self._retired.items():
@@ -196,7 +207,7 @@ def remove_statements(script: Script, going: Mapping[Statement, Rule]) -> None:
     deleted = {e.start: e.end for e in script.patch.edits if e.start < e.end and not e.text}
     for statement in sorted(going, key=script.start):
         start, end = script.span(statement)
-        siblings = getattr(script.parents[statement], "body", ())
+        siblings: Sequence[Statement] = getattr(script.parents[statement], "body", [statement])
         if statement is siblings[-1] and all(other in going for other in siblings):
             script.patch.edit(going[statement], start, end, "pass")
             continue
@@ -205,9 +216,10 @@ def remove_statements(script: Script, going: Mapping[Statement, Rule]) -> None:
         if start > last_end:
             above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
             follows_blank = not above.strip() or statement is siblings[0]
+        script.patch.edit(going[statement], start, end, "")
         while end in deleted:
             end = deleted[end]
         if follows_blank:
-            end = _BLANK_LINES.match(text, end).end()  # type: ignore[union-attr]
-        script.patch.edit(going[statement], start, end, "")
+            start, end = _BLANK_LINES.match(text, end).span()  # type: ignore[union-attr]
+            script.patch.edit(going[statement], start, end, "")
         last_end = end

@@ -39,5 +39,5 @@ def report_helpers(draft: Draft, sources: Mapping[str, bytes], dags: list[str]) 
         if is_near and (b"google" in data or b"gbq" in data):
             with draft.guard(path):
                 if found := _CLIENT.search(draft.files.text(path)):
-                    message = "This module uses Google's client, and still works on Google Cloud."
+                    message = "This module still calls Google Cloud, through Google's own client."
                     draft.patch(path).note(GOOGLE_CODE, found.start(), MANUAL, message)

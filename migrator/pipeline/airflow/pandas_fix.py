@@ -28,8 +28,10 @@ def read_fix(script: Script, function: cst.FunctionDef, file: str) -> Fix | None
         return None
     fix = Fix()
     for line in function.body.body:
-        statements = line.body if isinstance(line, cst.SimpleStatementLine) else [line]
-        if not all(_understood(script, statement, fix) for statement in statements):
+        statements = [*line.body] if isinstance(line, cst.SimpleStatementLine) else []
+        if not statements or not all(
+            _understood(script, statement, fix) for statement in statements
+        ):
             code = script.code(line).partition("\n")[0].strip()
             return Fix(obstacle=f"{function.name.value} does more than parse dates: {code}")
     if not is_known(posixpath.basename(fix.source)) or not fix.source:

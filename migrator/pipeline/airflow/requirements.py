@@ -19,8 +19,7 @@ _EXTRAS = re.compile(r"(?im)^[^#\n]*?(?:astronomer-cosmos|apache-airflow)(\[[^\]
 _LINE = re.compile(r"(?m)^([A-Za-z][\w.-]*)([^\r\n]*)(?:\r?\n)?")
 # Each package that may go, and the import that keeps it.
 _KEPT_BY = {
-    r"apache-airflow-providers-google": "airflow.providers.google",
-    r"google-cloud-bigquery.*|db-dtypes": "google",
+    r"apache-airflow-providers-google|google-cloud-bigquery.*|db-dtypes": "google",
     r"pandas-gbq": "gbq",
     r"astro-sdk-python": "from astro",
     r"soda-core.*|soda-bigquery": "soda",
@@ -35,7 +34,7 @@ def rewrite_requirements(patch: Patch, code: str, wanted: Collection[str], is_li
     for match in _EXTRAS.finditer(text) if is_list else ():
         extras = [extra.strip() for extra in match[1][1:-1].split(",")]
         missing += ["dbt-clickzetta"] * ("dbt-bigquery" in extras)
-        gone = ["dbt-bigquery", *(["google"] if "airflow.providers.google" not in code else [])]
+        gone = ["dbt-bigquery", *(["google"] if "google" not in code else [])]
         if (left := [extra for extra in extras if extra not in gone]) != extras:
             patch.replace(REQUIREMENT, *match.span(1), f"[{','.join(left)}]" if left else "")
     for line in _LINE.finditer(text) if is_list else ():

@@ -4,12 +4,15 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from migrator.changes.draft import Draft
 from migrator.dbt.layout import join
 from migrator.dbt.overrides import statements
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
+from migrator.dbt.sql_files.world import Library
+from migrator.lazy import lazy
 from migrator.pipeline.airflow import requirements, sql_tasks
 from migrator.pipeline.airflow.dag import SODA_STEP, Dag
 from migrator.pipeline.airflow.schedules import read_schedules
@@ -20,14 +23,30 @@ from migrator.pipeline.soda.rewrite import Tested
 from migrator.pipeline.studio.rewrite import Schedule
 from migrator.pipeline.tables import nearest
 from migrator.pipeline.writing import template
-from migrator.sql.context import Context
+from migrator.sql.relations import Relation
+from migrator.sql.world import World
+
+
+class _Tables(World):
+    """A DAG's SQL has none of dbt's Jinja, but the catalog and the sources type its tables."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @lazy
+    def library(self) -> Library:
+        return Library(self.project)
+
+    def table(self, parts: Sequence[str]) -> Relation | None:
+        return self.library.context(Resource("test", "", "")).world.table(parts)
 
 
 class Airflow:
     def __init__(self, draft: Draft, projects: Sequence[Project], paths: Sequence[str]) -> None:
         self.draft, self.projects = draft, projects
         names = projects[0].names
-        sql = SqlText(draft, Context(projects[0].settings, table_name=names.table_name), names)
+        context = replace(projects[0].context(), utc=True, world=_Tables(projects[0]))
+        sql = SqlText(draft, context, names)
         self.dags: list[Dag] = []
         for path in paths:
             with draft.guard(path):

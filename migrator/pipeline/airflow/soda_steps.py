@@ -13,16 +13,20 @@ _SCAN = re.compile(r"\bsoda\s+scan\b")
 _OTHER_COMMAND = re.compile(r"(?:^|[;&|\n])\s*(?!cd |source |\. |export |set |\S*soda\s)[\w/.]")
 
 
+def is_sodas(dotted: str) -> bool:
+    return bool(_SODA.search(dotted))
+
+
 def soda_use(script: Script, step: Step) -> str:
     """Give `only` for a task that does nothing but scan, `also` for one that does more."""
     command = value(script, step.arguments.get("bash_command"))
     if isinstance(command, str) and _SCAN.search(command):
         return "also" if _OTHER_COMMAND.search(command.replace("\\\n", " ")) else "only"
     runs = step.arguments.get("python_callable")
-    if _SODA.search(script.dotted(runs or step.call)) and not step.function:
+    if is_sodas(script.dotted(runs or step.call)) and not step.function:
         return "only"
     calls = [c for c in script.calls if step.function and script.is_within(c, step.function.body)]
-    sodas = [call for call in calls if _SODA.search(script.dotted(call))]
+    sodas = [call for call in calls if is_sodas(script.dotted(call))]
     # The methods of a scan, and what reports on it.
     others = [
         call

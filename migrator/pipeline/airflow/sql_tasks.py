@@ -139,15 +139,17 @@ def _dataset(editor: Editor, options: Options, sql: SqlText) -> SqlTask:
 
 def _table(editor: Editor, options: Options, sql: SqlText) -> SqlTask:
     keys = ("dataset_id", "table_id", "schema_fields")
+    indent = editor.script.indent(options["table_id"]) if "table_id" in options else ""
     dataset, table, fields = (value(editor.script, options.pop(key, None)) for key in keys)
     if not (dataset and table and isinstance(fields, list) and is_known([dataset, table, fields])):
         raise NoSqlError("Its table and schema_fields are not constants of the DAG.")
-    columns = ", ".join(_column(field, nested=False) for field in fields)
-    patch = Patch(f"create table if not exists `{dataset}.{table}` ({columns})")
+    columns = ",".join(f"\n    {_column(field, nested=False)}" for field in fields)
+    patch = Patch(f"create table if not exists `{dataset}.{table}` ({columns}\n)")
     convert_query(patch, sql.context)
     if problem := next((note for note in patch.notes if note.level != CONVERTED), None):
         raise NoSqlError(problem.message)
-    return SqlTask({"sql": editor.quote(patch.result())}, text=f"{dataset}.{table}")
+    lines = "".join(f"\n{indent}{line}" for line in patch.result().split("\n"))
+    return SqlTask({"sql": f'"""{lines}\n{indent}"""'}, text=f"{dataset}.{table}")
 
 
 def _column(field: Any, nested: bool = True) -> str:

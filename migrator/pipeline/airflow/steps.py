@@ -22,25 +22,34 @@ COMMON = frozenset(
 class Step(NamedTuple):
     call: cst.Call  # What makes the task.
     function: cst.FunctionDef | None = None  # What it runs, if that is in the same file.
-    decorator: cst.BaseExpression | None = None
+    # For a decorated function: its decorator and any `override()`, which take the arguments.
+    settings: tuple[cst.BaseExpression, ...] = ()
 
     @property
     def arguments(self) -> dict[str, cst.BaseExpression]:
         """Those of its operator."""
-        call = self.decorator or self.call
-        return keywords(call) if isinstance(call, cst.Call) else {}
+        calls = (call for call in self.settings or [self.call] if isinstance(call, cst.Call))
+        return {key: node for call in calls for key, node in keywords(call).items()}
 
 
 def find_steps(script: Script) -> Iterator[Step]:
     for call in script.calls:
-        if isinstance(script.parents[call], cst.Decorator):
+        if isinstance(script.parents[call], cst.Decorator) or _overridden(call):
             continue
-        function = _function(script, call.func)
+        overridden = _overridden(call.func)
+        function = _function(script, overridden or call.func)
         decorators = [d.decorator for d in function.decorators] if function else []
         if marks := [d for d in decorators if "task" in script.dotted(d).split(".")]:
-            yield Step(call, function, marks[0])
+            yield Step(call, function, (marks[0], call.func) if overridden else (marks[0],))
         elif "task_id" in keywords(call) or script.short(call) == "load_file":
             yield Step(call, _function(script, keywords(call).get("python_callable")))
+
+
+def _overridden(node: cst.BaseExpression) -> cst.BaseExpression | None:
+    """Give `f` in `f.override(...)`."""
+    method = node.func if isinstance(node, cst.Call) else None
+    is_override = isinstance(method, cst.Attribute) and method.attr.value == "override"
+    return method.value if is_override and isinstance(method, cst.Attribute) else None
 
 
 def _function(script: Script, node: cst.BaseExpression | None) -> cst.FunctionDef | None:
@@ -61,5 +70,9 @@ def task_id(script: Script, step: Step) -> str:
     """Give its id, or nothing if that is not a constant."""
     found = value(script, step.arguments.get("task_id"))
     if found is None and step.function:
-        return step.function.name.value
-    return found if isinstance(found, str) and is_known(found) else ""
+        found = step.function.name.value
+    if not isinstance(found, str) or not is_known(found):
+        return ""
+    # Airflow numbers the later calls of a decorated function.
+    calls = [s.call for s in find_steps(script) if step.settings and s.settings == step.settings]
+    return f"{found}__{calls.index(step.call)}" if step.call in calls[1:] else found

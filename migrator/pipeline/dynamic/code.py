@@ -11,7 +11,7 @@ _COMMENT = re.compile(r"(?s)\{#.*?#\}")
 _SQL_COMMENT = re.compile(r"(?s)('(?:\\.|[^'\\\n])*'|\"(?:\\.|[^\"\\\n])*\")|--[^\n]*|/\*.*?\*/")
 _TAG = re.compile(r"(?s)\{\{.*?\}\}|\{%.*?%\}")
 _MACRO = re.compile(r"(?s)\{%[-+]?\s*macro\s+(?:\w+?__)?(\w+)(.*?)endmacro")
-_CALL = re.compile(r"""(?:(\w+)\.)?\b(\w+)\s*\(|dispatch\(\s*["'](\w+)""")
+_CALL = re.compile(r"""adapter\.dispatch\(\s*["'](\w+)|(?:(\w+)\.)?\b(\w+)\s*\(""")
 _INPUT = re.compile(r"\b(?:ref|source)\s*\(")
 _VOLATILE_WORDS = ("current_", "rand", "now", "uuid", "session_user", "tablesample", "system_time")
 _VOLATILE = re.compile(
@@ -65,7 +65,7 @@ class Reader:
             return Code(f"uses {word}, and a refresh does not work out old rows again", [])
         if len(_INPUT.findall(code)) > len(inputs):
             return Code("works out the name of an input while dbt runs", [])
-        for package, name, dispatched in dict.fromkeys(_CALL.findall(code)):
+        for dispatched, package, name in dict.fromkeys(_CALL.findall(code)):
             if package in self.packages and not _STEADY.fullmatch(name):
                 return Code(f"calls {package}.{name}, whose SQL may change between runs", [])
             if package not in self.packages and (name := name or dispatched) in self.bodies:

@@ -89,6 +89,8 @@ def _column(name: str, values: Sequence[str], load: Load, stated: str) -> Column
     if form := load.dates.get(name):
         return _parsed(name, values, form, own or stated)
     distinct = set(values)
+    if own == "STRING" and load.through_pandas:
+        return Column(own, _as_pandas_wrote(values, load))
     for type_ in [own] if own else [*filter(None, [stated]), *_detectable(distinct, load)]:
         if (spelled := _respelled(distinct, type_)) is not None:
             same = all(old == new for old, new in spelled.items())
@@ -100,6 +102,15 @@ def _column(name: str, values: Sequence[str], load: Load, stated: str) -> Column
     if name in load.dates:
         raise NoSeedError(f"pandas guesses the format of {name}, whose dates are not ISO dates.")
     return Column("STRING", values)
+
+
+def _as_pandas_wrote(values: Sequence[str], load: Load) -> Sequence[str]:
+    """pandas takes digits for numbers whatever the table holds, so `007` came out as `7`."""
+    for type_ in _detectable(set(values), load):
+        if type_ in ("INT64", "FLOAT64") and _respelled(set(values), type_) is not None:
+            number = int if type_ == "INT64" else float
+            return [repr(number(value)) if value.strip() else "" for value in values]
+    return values
 
 
 def _detectable(distinct: set[str], load: Load) -> list[str]:

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from migrator.changes.draft import Draft
 from migrator.changes.files import MEGABYTE
@@ -76,16 +75,16 @@ class Loads:
             made = write_seed(self.draft, project, load, columns, sources)
             self.seeds.append(made)
             self._note_seed(made, path, rows, columns)
-        note = partial(self.draft.patch(load.dag).note, offset=load.offset, level=REVIEW)
         if is_elsewhere:
-            taken = f"{len(rows.columns[0]):,} rows" if isinstance(made, Seed) else "columns"
-            note(
-                OTHER_FILE,
-                message=f"{load.file} is not in the repository. The {taken} of {path} were taken.",
-            )
-        if inferred := [f"{n} {c.type}" for n, c in columns.items() if c.is_inferred]:
-            note(ASSUMED, message=f"These types were read from the values: {', '.join(inferred)}.")
+            taken = f"rows ({len(rows.columns[0]):,})" if isinstance(made, Seed) else "columns"
+            message = f"{load.file} is not in the repository. The {taken} of {path} were taken."
+            self._review(load, OTHER_FILE, message)
+        if inferred := ", ".join(f"{n} {c.type}" for n, c in columns.items() if c.is_inferred):
+            self._review(load, ASSUMED, f"These types were read from the values: {inferred}.")
         return made
+
+    def _review(self, load: Load, rule: Rule, message: str, advice: str = "") -> None:
+        self.draft.patch(load.dag).note(rule, load.offset, REVIEW, message, advice)
 
     def finish(self) -> dict[Resource, Seed]:
         """Give the seeds, by their own resources and by the sources that they replace."""
@@ -144,26 +143,17 @@ class Loads:
 
     def _note_seed(self, seed: Seed, path: str, rows: Rows, columns: Mapping[str, Column]) -> None:
         load = seed.load
-        note = partial(self.draft.patch(load.dag).note, offset=load.offset, level=REVIEW)
         if rows.short:
             more = f", as do {len(rows.short) - 1:,} more" if len(rows.short) > 1 else ""
-            message = f"Line {rows.short[0]:,} of {path} ends early{more}. The seed has NULL for the rest."
-            note(
-                ASSUMED,
-                message=message,
-                advice="Mend or delete the row in the seed if it was cut off.",
-            )
+            message = f"Line {rows.short[0]:,} of {path} ends early{more}. The rest is NULL."
+            self._review(load, ASSUMED, message, "If the row was cut off, mend it in the seed.")
         texts = (name for name, column in columns.items() if column.type == "STRING")
         if names := [n for n in texts if any(v and is_null(v) for v in set(columns[n].values))]:
-            note(
-                NULL_TEXT,
-                message=f"{', '.join(names)}: `null` and blank fields were text, and are NULL.",
-            )
+            message = f"{', '.join(names)}: `null` and blank fields were text, and are NULL."
+            self._review(load, NULL_TEXT, message)
         if seed.resource.name != load.table or not builds_only_in(seed.project, load.dataset):
-            note(
-                MOVED,
-                message=f"{load.dataset}.{load.table} is now the seed {seed.resource.name}. {MOVED.why}",
-            )
+            message = f"{load.dataset}.{load.table} is now the seed {seed.resource.name}."
+            self._review(load, MOVED, f"{message} {MOVED.why}")
 
     def _copy(
         self, project: Project, load: Load, data: bytes, rows: Rows, columns: Mapping[str, Column]

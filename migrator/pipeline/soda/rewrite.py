@@ -177,7 +177,7 @@ class Soda:
         self.kinds.setdefault(project, set()).add(test.kind)
         settings = self.draft.files.text(project.path)
         # The project may have made its tests warn by default.
-        config = {"severity": "error"} if "severity" in settings else {}
+        config: dict[str, Any] = {"severity": "error"} if "severity" in settings else {}
         config |= {**test.config, "tags": [tag]}
         title = " ".join(str(check.options.get("name") or "").split())
         if owner is None:

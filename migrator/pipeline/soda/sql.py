@@ -9,7 +9,6 @@ from sqlglot import exp
 
 from migrator.changes.findings import CONVERTED, Note
 from migrator.changes.patch import Patch
-from migrator.dbt.overrides.statements import code_only
 from migrator.dbt.resources import Resource
 from migrator.dbt.sql_files.world import Library
 from migrator.pipeline.soda.thresholds import NoTestError
@@ -18,9 +17,6 @@ from migrator.sql.convert import convert_template
 
 _VARIABLE = re.compile(r"\$\{\s*(\w+)\s*\}")
 _JINJA = re.compile(r"\{[{%#]")
-_TABLE = re.compile(
-    r"(?i)(?:\bfrom\s|\bjoin\s|,)\s*((?:`[^`]+`|[\w-]+)(?:\.(?:`[^`]+`|\w+)){0,2})(?![\w.(])"
-)
 
 
 @dataclass
@@ -37,16 +33,13 @@ class CheckSql:
 
     def query(self, text: str, call_for: Callable[[str], str]) -> str:
         """`call_for` gives the `ref()` or `source()` that stands for a table's name."""
-        names = _tables(_VARIABLE.sub("0", text))
-        patch = Patch(self._jinja(text))
-        code, result, start = code_only(patch.text), "", 0
-        for match in _TABLE.finditer(patch.text):
-            name = match[1].replace("`", "")
-            if name in names and code[match.start()] not in " ?":
-                alias = lost_alias(patch.text, match.end(), name.rpartition(".")[2])
-                result += f"{patch.text[start : match.start(1)]}{{{{ {call_for(name)} }}}}{alias}"
-                start = match.end()
-        return self._convert("", result + patch.text[start:], "")
+        pieces, done = [], 0
+        for start, end in _tables(_VARIABLE.sub(lambda found: "0" * len(found[0]), text)):
+            name = text[start:end].replace("`", "")
+            alias = lost_alias(text, end, name.rpartition(".")[2])
+            pieces += [self._jinja(text[done:start]), f"{{{{ {call_for(name)} }}}}{alias}"]
+            done = end
+        return self._convert("", "".join([*pieces, self._jinja(text[done:])]), "")
 
     def _jinja(self, text: str) -> str:
         if found := _JINJA.search(text):
@@ -64,11 +57,20 @@ class CheckSql:
         return result[len(before) : len(result) - len(after)]
 
 
-def _tables(query: str) -> set[str]:
+def _tables(query: str) -> list[tuple[int, int]]:
+    """Give the span of each table's name, in order."""
     try:
         tree = sqlglot.parse_one(query, read="bigquery")
     except sqlglot.errors.SqlglotError:
         raise NoTestError("Its query cannot be parsed.") from None
     own = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
-    names = (".".join(part.name for part in table.parts) for table in tree.find_all(exp.Table))
-    return {name for name in names if name and name.lower() not in own}
+    spans = []
+    for table in tree.find_all(exp.Table):
+        name = ".".join(part.name for part in table.parts)
+        if name and name.lower() not in own:
+            end = table.parts[-1].meta.get("end", -1) + 1
+            written = re.search("`?" + "`?".join(map(re.escape, name)) + "`?$", query[:end])
+            if not written:
+                raise NoTestError(f"The name {name} cannot be placed in its query.")
+            spans.append(written.span())
+    return sorted(spans)

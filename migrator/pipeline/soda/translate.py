@@ -10,7 +10,7 @@ from migrator.pipeline.soda.thresholds import NoTestError, Zone, count_config, r
 from migrator.sql.type_names import read_type, write_type
 
 _METRIC = re.compile(r"(\w+)\s*(?:\(([^()]*)\))?\s*((?:[<>=!]|(?:not )?between).*)?")
-_REFERENCE = re.compile(r"values in \(?(.+?)\)? must (not )?exist in (\S+?)(?: | ?\()([^)]+)\)?")
+_REFERENCE = re.compile(r"values in \(?(.+?)\)? must (not )?exist in ([^\s(]+)[ (]+([^)]+)\)?")
 _FRESHNESS = re.compile(r"freshness(?:\s*\(\s*(\w+)\s*\)| using (\w+))\s*(?:<=?\s*(\S+))?")
 _AGE = re.compile(r"(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m?)?")
 _COLUMN = re.compile(r"\w+|`[^`]+`")

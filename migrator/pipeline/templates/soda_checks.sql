@@ -35,7 +35,7 @@
     from (select max({{ column_name }}) as newest from {{ model }}) metrics
     where newest is null
         or unix_timestamp(current_timestamp()) - unix_timestamp(cast(newest as timestamp))
-            > 60 * ({{ minutes }} + case when typeof(newest) = 'date' then 1440 else 0 end)
+            - case when typeof(newest) = 'date' then 86400 else 0 end > {{ minutes * 60 }}
 {% endtest %}
 
 {# Gives a row for each column that is missing, forbidden, misplaced or of another type. #}
