@@ -1,7 +1,7 @@
 """The two sides, and the tables that they are given alike."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -10,12 +10,11 @@ from migrator.verify.engines.compare import FAMILIES
 from migrator.verify.engines.reference.tables import PSEUDO_COLUMNS
 from migrator.verify.engines.result import Column, NotModelledError, Result
 from migrator.verify.engines.store import Table
-from migrator.verify.sides.side import Node, Side
+from migrator.verify.sides.side import BUILT, Node, Side
 from migrator.verify.warehouse.bigquery import BigQuery
 from migrator.verify.warehouse.lakehouse import Lakehouse
 from migrator.verify.warehouse.tables import Name
 
-BUILT = ("model", "snapshot", "seed")
 _AS_BIGQUERY = {
     **{kind: family for family, kinds in FAMILIES.items() for kind in kinds},
     "DECIMAL": "NUMERIC",
@@ -80,22 +79,37 @@ class Pair:
                 self.build_additions(parent)
                 self.converted.build(parent)
 
-    @contextmanager
-    def for_a_while(self, only_given: bool = False) -> Iterator[None]:
-        """Put the tables back afterwards: all, or those that `give` has replaced."""
+    def saved(self) -> Callable[[], None]:
+        """Give what puts all tables back as they are now."""
         original, converted = self.original.warehouse.tables, self.converted.warehouse.tables
-        earlier, earlier_converted, start = dict(original), dict(converted), len(self._given)
+        before, converted_before = dict(original), dict(converted)
+
+        def put_back() -> None:
+            original.restore(before)
+            converted.restore(converted_before)
+
+        return put_back
+
+    @contextmanager
+    def for_a_while(self) -> Iterator[None]:
+        put_back = self.saved()
         try:
             yield
         finally:
-            if only_given:
-                given = self._given[start:]
-                twins = [twin for name in given for twin in self.twins.get(name, ())]
-                original.update({name: earlier[name] for name in given})
-                converted.update({n: earlier_converted[n] for n in twins if n in earlier_converted})
-            else:
-                original.restore(earlier)
-                converted.restore(earlier_converted)
+            put_back()
+
+    @contextmanager
+    def lending(self) -> Iterator[None]:
+        """Afterwards put back the tables that `give` has replaced, and leave what was built."""
+        original, converted = self.original.warehouse.tables, self.converted.warehouse.tables
+        before, converted_before, start = dict(original), dict(converted), len(self._given)
+        try:
+            yield
+        finally:
+            for name in self._given[start:]:
+                original[name] = before[name]
+                twins = converted_before.keys() & self.twins.get(name, ())
+                converted.update({twin: converted_before[twin] for twin in twins})
 
     def path_of(self, node: Node) -> str:
         """Give a node's or a macro's file, relative to the folder that was converted."""
@@ -104,7 +118,7 @@ class Pair:
         return posixpath.join(root, str(node.original_file_path).replace("\\", "/"))
 
     def files_of(self, node: Node) -> list[str]:
-        """Give the files whose SQL ends up in a node: its own, its macros' and its inlined models'."""
+        """Give a node's file, and those of the macros and ephemeral models that end up in it."""
         macros, found = self.original.manifest.macros, [node]
         for item in found:
             keys = getattr(getattr(item, "depends_on", None), "macros", ())

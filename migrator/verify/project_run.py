@@ -1,8 +1,8 @@
 """Verifies one dbt project."""
 
 from collections.abc import Callable, Iterator
-from graphlib import TopologicalSorter
 
+from migrator.changes.findings import CONVERTED
 from migrator.verify.checks.models import ModelChecks
 from migrator.verify.checks.tests import TESTS, check_test
 from migrator.verify.conversion import Conversion
@@ -13,6 +13,8 @@ from migrator.verify.request import Request
 from migrator.verify.results import DIFFERENT, Check, Verification
 from migrator.verify.sides.side import Node
 
+_MOST_WARNINGS = 3
+
 
 class ProjectRun:
     def __init__(
@@ -20,7 +22,7 @@ class ProjectRun:
     ) -> None:
         self._pair, self._conversion, self._supply = pair, conversion, supply
         emit = unit_tests.add if unit_tests else lambda *_: None
-        self._models = ModelChecks(pair, conversion, supply.generate, emit)
+        self._models = ModelChecks(pair, conversion, supply, emit)
 
     def run(self, request: Request, found: Verification, progress: Callable[[str], None]) -> None:
         pair = self._pair
@@ -31,7 +33,7 @@ class ProjectRun:
             if key in chosen and n.resource_type in TESTS
         ]
         selected = pair.original.selected(request.select, request.exclude)
-        nodes = self._in_order(
+        nodes = pair.original.in_order(
             selected | {p.unique_id for t in tests for p in pair.converted.parents(t)}
         )
         for side in (pair.original, pair.converted):
@@ -64,15 +66,7 @@ class ProjectRun:
         if check.result == DIFFERENT:
             findings = self._conversion.findings(self._pair.files_of(node))
             check.rules = list(dict.fromkeys(finding.rule for finding in findings))
+            flagged = [f"{f.rule} ({f.path}:{f.line})" for f in findings if f.level != CONVERTED]
+            if flagged:
+                check.remark(f"The report warns of {', '.join(flagged[:_MOST_WARNINGS])}.")
         return check
-
-    def _in_order(self, keys: set[str]) -> list[Node]:
-        """Give the original's nodes with all that they read, upstream first."""
-        side = self._pair.original
-        graph: dict[str, list[str]] = {}
-        waiting = sorted(keys & side.nodes.keys())
-        for key in waiting:
-            if key not in graph:
-                graph[key] = sorted(parent.unique_id for parent in side.parents(side.nodes[key]))
-                waiting += graph[key]
-        return [side.nodes[key] for key in TopologicalSorter(graph).static_order()]

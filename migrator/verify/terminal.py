@@ -9,15 +9,15 @@ from typer import style
 
 from migrator.report.causes import count
 from migrator.report.text import plain
-from migrator.verify.results import DIFFERENT, FAILED, SAME, SKIPPED, Check, Verification
+from migrator.verify.results import DIFFERENT, FAILED, SAME, SKIPPED, Check, Outcome, Verification
 
-_COLOURS = {SAME: "green", DIFFERENT: "red", FAILED: "red", SKIPPED: "yellow"}
+_COLOURS: dict[Outcome, str] = {SAME: "green", DIFFERENT: "red", FAILED: "red", SKIPPED: "yellow"}
 _ENGINES = {
     "live": "the Lakehouse",
     "spark-connect": "Spark Connect, standing in for the Lakehouse",
 }
 _WIDTH = 40
-_MOST_COLUMNS = 8
+_MOST_COLUMNS = 5
 
 
 def summary(found: Verification) -> Iterator[str]:
@@ -40,7 +40,7 @@ def summary(found: Verification) -> Iterator[str]:
     if failing := sum(
         check.result == SAME and "passes" not in check.reason for check in found.tests
     ):
-        yield f"{count(failing, 'test')} fail or warn on both sides alike, on these inputs."
+        yield f"On these inputs, both sides fail or warn alike in {count(failing, 'test')}."
     yield from _inputs(found)
     converted = _ENGINES.get(found.engine, "Spark, standing in for the Lakehouse")
     yield f"The original ran on ZetaSQL, and the converted project on {converted}."
@@ -56,7 +56,7 @@ def _inputs(found: Verification) -> Iterator[str]:
             + "."
         )
     if guessed := sum(len(table.guessed) for table in found.inputs):
-        yield f"The types of {count(guessed, 'column')} were guessed; --catalog gives the real ones."
+        yield f"The types of {count(guessed, 'column')} were guessed; --catalog has the real ones."
 
 
 def _details(check: Check) -> Iterator[str]:

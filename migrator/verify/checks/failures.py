@@ -11,15 +11,18 @@ from migrator.verify.results import DIFFERENT, SKIPPED, Check
 from migrator.verify.sides.side import Node
 
 # What Spark cannot do, as against what is wrong with a query.
-_SPARKS_OWN = re.compile(r"^\[(UNSUPPORTED_\w+|INTERNAL_ERROR)|OutOfMemory|StackOverflow")
+_SPARKS_OWN = re.compile(
+    r"^\[(UNSUPPORTED_\w+|INTERNAL_ERROR)|^An error occurred while calling(?!.*Job aborted)"
+)
 _NOISE = re.compile(
-    r"SQLSTATE.*|JVM stacktrace.*|^\[(INVALID_ARGUMENT|OUT_OF_RANGE)] | \[at \d+:\d+]"
+    r"SQLSTATE.*|JVM stacktrace.*| at (org|scala|java)\..*| Signature: .*|^.*? executor driver\): "
+    r"|^\[(INVALID_ARGUMENT|OUT_OF_RANGE)] | \[at \d+:\d+]"
 )
 _LONGEST = 240
 
 
 def brief(error: QueryError) -> str:
-    text = _NOISE.sub("", str(error)).strip().rstrip(".;")
+    text = _NOISE.sub("", str(error)).strip().rstrip(".;?")
     return text[:_LONGEST] + ("..." if len(text) > _LONGEST else ".")
 
 

@@ -11,17 +11,24 @@ from migrator.verify.checks.replay import Replay
 from migrator.verify.checks.verdict import judge
 from migrator.verify.conversion import Conversion
 from migrator.verify.engines.compare import column_difference
-from migrator.verify.engines.result import Column, QueryError, Result
+from migrator.verify.engines.result import QueryError, Result
 from migrator.verify.engines.store import Table
+from migrator.verify.inputs.supply import Supply
 from migrator.verify.inputs.values import TEMPORAL
 from migrator.verify.pair import Pair
 from migrator.verify.results import DIFFERENT, SAME, SKIPPED, Check
 from migrator.verify.sides.side import Node
 from migrator.verify.warehouse.tables import Name
+from migrator.verify.warehouse.variations import with_halves_as_written
 
 MOST_GENERATED_ROWS = 300  # That are passed on, so that joins do not multiply without end.
+FEW_ROWS = 3
 _DATA_ERRORS = ("[OUT_OF_RANGE]", "NULL element", "[RESOURCE_EXHAUSTED]")
 _ATTEMPTS = 3
+_HALVES = (
+    "Spark rounds a float just below a half, such as 2.675, up and BigQuery down; the Lakehouse "
+    "does not say which it does."
+)
 
 
 class Built(NamedTuple):
@@ -36,11 +43,11 @@ class ModelChecks:
         self,
         pair: Pair,
         conversion: Conversion,
-        generate: Callable[[Name, list[Column]], Result],
+        supply: Supply,
         on_expected: Callable[[Node, Built], None],
     ) -> None:
         self._pair, self._conversion = pair, conversion
-        self._generate, self._on_expected = generate, on_expected
+        self._supply, self._on_expected = supply, on_expected
 
     def run(self, node: Node, compare: bool) -> Check:
         """Without `compare`, only the original is built, for the sake of its readers."""
@@ -65,8 +72,10 @@ class ModelChecks:
         self, check: Check, node: Node, compare: bool
     ) -> tuple[Built | None, Table | None, bool]:
         pair, name = self._pair, self._pair.original.name_of(node)
-        with pair.for_a_while(only_given=True):
+        with pair.lending():
             built = self._expected(node)
+            if built and len(built.rows.rows) < FEW_ROWS:
+                built = self._on_other_rows(node, built)
             if built is None:
                 self._compare_effects(check, node)
                 return None, None, False
@@ -82,6 +91,20 @@ class ModelChecks:
                 self._on_expected(node, built)
                 self._note_undocumented(check, node)
             return built, pair.converted_table(name), exact
+
+    def _on_other_rows(self, node: Node, built: Built) -> Built | None:
+        """Few generated rows got through, so try rows that are made for this model alone."""
+        pair, made_up = self._pair, sorted(self._pair.generated.intersection(built.replay.inputs()))
+        if not made_up:
+            return built
+        put_back = pair.saved()
+        with suppress(QueryError):
+            built.replay.undo()
+            self._supply.generate_for(node.compiled_code, made_up)
+            if (other := self._expected(node)) and len(other.rows.rows) > len(built.rows.rows):
+                return other
+        put_back()
+        return built
 
     def _compare_effects(self, check: Check, node: Node) -> None:
         """Run a script that leaves no table of its own name. Its readers see what it did."""
@@ -126,8 +149,11 @@ class ModelChecks:
         except QueryError as error:
             blame(check, error, node, pair, self._conversion)
             return False
-        others = partial(built.replay.other_results, pair.original.name_of(node))
-        return judge(check, built.rows, actual, others)
+        name = pair.original.name_of(node)
+        exact = judge(check, built.rows, actual, partial(built.replay.other_results, name))
+        if check.examples and "round" in getattr(node, "compiled_code", "").lower():
+            _allow_for_halves(check, built.replay, name, actual)
+        return exact
 
     def _second_run(self, check: Check, node: Node, rows: Result, like: Table | None) -> None:
         """Run it on a table that holds the earlier half of its rows, some of them out of date."""
@@ -155,7 +181,7 @@ class ModelChecks:
             rows = (
                 Result(rows.columns, rows.rows[::step])
                 if rows.rows
-                else self._generate(name, rows.columns)
+                else self._supply.generate(name, rows.columns)
             )
             exact = like = False
         pair.give_original(name, rows)
@@ -191,6 +217,15 @@ class ModelChecks:
         found = {p.name for p in problems(sql) if p.name.split(".")[-1] not in known}
         if found:
             check.remark(f"The Lakehouse does not document: {', '.join(sorted(found))}.")
+
+
+def _allow_for_halves(check: Check, replay: Replay, name: Name, actual: Result) -> None:
+    again, others = Check(check.name), partial(replay.other_results, name, with_halves_as_written)
+    with suppress(QueryError):
+        judge(again, replay.result(name, with_halves_as_written), actual, others)
+        if again.result == SAME:
+            check.result, check.reason, check.columns, check.examples = SAME, _HALVES, [], []
+            check.remark(again.reason)
 
 
 def _is_incremental(node: Node) -> bool:

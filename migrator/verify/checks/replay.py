@@ -1,7 +1,7 @@
 """Runs a build of the original again: on fewer rows, or with its ties broken by chance."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -10,10 +10,13 @@ from migrator.verify.engines.result import QueryError, Result
 from migrator.verify.engines.store import Table
 from migrator.verify.warehouse.bigquery import BigQuery
 from migrator.verify.warehouse.tables import Name
+from migrator.verify.warehouse.variations import with_ties_broken_by_chance
 
 MOST_TRIALS = 150
 RERUNS = 8
 _LARGE = 2000  # Rows past which fewer reruns are made.
+
+Variation = Callable[[str], str]
 
 
 class Replay:
@@ -35,7 +38,7 @@ class Replay:
         self._warehouse.tables.restore(self._before)
 
     def accepted_rows(self) -> dict[Name, Result]:
-        """Give as much of each input as the build takes without an error; only those that lose rows."""
+        """Give what is left of the inputs that must lose rows for the build to succeed."""
         whole = self._input_rows()
         kept: dict[Name, list[list[Any]]] = {name: [] for name in whole}
         tables = {name: self._load(rows, []) for name, rows in whole.items()}
@@ -58,7 +61,10 @@ class Replay:
         fewer = (name for name, rows in whole.items() if len(kept[name]) < len(rows.rows))
         return {name: Result(whole[name].columns, kept[name]) for name in fewer}
 
-    def other_results(self, name: Name) -> Iterator[Result]:
+    def result(self, name: Name, *variations: Variation) -> Result:
+        return self._warehouse.store.rows_of(self._run({}, variations)[name])
+
+    def other_results(self, name: Name, *variations: Variation) -> Iterator[Result]:
         """Give results that BigQuery might give just as well."""
         inputs, shuffler = self._input_rows(), random.Random(0)
         is_large = sum(len(rows.rows) for rows in inputs.values()) > _LARGE
@@ -67,9 +73,10 @@ class Replay:
                 table: self._load(rows, shuffler.sample(rows.rows, len(rows.rows)))
                 for table, rows in inputs.items()
             }
-            for by_chance in (True, False):  # ZetaSQL refuses a random key in some places.
+            # ZetaSQL refuses a random key in some places.
+            for tried in ((*variations, with_ties_broken_by_chance), variations):
                 with suppress(QueryError):
-                    yield self._warehouse.store.rows_of(self._run(tables, by_chance)[name])
+                    yield self._warehouse.store.rows_of(self._run(tables, tried)[name])
                     break
 
     def _input_rows(self) -> dict[Name, Result]:
@@ -78,17 +85,19 @@ class Replay:
     def _load(self, like: Result, rows: list[list[Any]]) -> Table:
         return self._warehouse.store.load(Result(like.columns, rows))
 
-    def _run(self, tables: Mapping[Name, Table], by_chance: bool = False) -> dict[Name, Table]:
+    def _run(
+        self, tables: Mapping[Name, Table], variations: Sequence[Variation] = ()
+    ) -> dict[Name, Table]:
         warehouse = self._warehouse
         now = dict(warehouse.tables)
         warehouse.tables.restore({**self._before, **tables})
-        warehouse.scripts, warehouse.by_chance = [], by_chance
+        warehouse.scripts, warehouse.variations = [], variations
         try:
             for script in self._scripts:
                 warehouse.run_script(script)
             return dict(warehouse.tables)
         finally:
-            warehouse.by_chance = False
+            warehouse.variations = ()
             warehouse.tables.restore(now)
 
 

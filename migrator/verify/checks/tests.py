@@ -24,7 +24,9 @@ def check_test(pair: Pair, conversion: Conversion, node: Node) -> Check:
         pair.build_additions(node)
         actual = pair.converted.test(node)
     except QueryError as error:
-        if refusal or _lacks_input(pair, node):
+        if missing := _missing_input(pair, node):
+            check.result, check.reason = SKIPPED, f"It reads {missing}, which could not be built."
+        elif refusal:
             check.result, check.reason = SKIPPED, f"It cannot be run here: {brief(error)}"
         else:
             blame(check, error, original or node, pair, conversion)
@@ -65,21 +67,20 @@ def _place(node: Node) -> tuple[object, ...]:
     )
 
 
-def _lacks_input(pair: Pair, node: Node) -> bool:
+def _missing_input(pair: Pair, node: Node) -> str | None:
     side = pair.converted
-    models = side.parents(node)
-    inputs = (
-        [p for model in models for p in side.parents(model)]
-        if node.resource_type == "unit_test"
-        else models
-    )
-    return any(side.name_of(parent) not in side.warehouse.tables for parent in inputs)
+    inputs = side.parents(node)
+    if node.resource_type == "unit_test":
+        inputs = [parent for model in inputs for parent in side.parents(model)]
+    return next((p.name for p in inputs if side.name_of(p) not in side.warehouse.tables), None)
 
 
 def _is_self_contained(pair: Pair, node: Node) -> bool:
     """Tell whether a test brings its own rows, so that it would fail on any warehouse."""
     if node.resource_type == "unit_test":
         return True
+    if getattr(node, "test_metadata", None):  # A generic test is about the data, not the logic.
+        return False
     keys = pair.converted.graph.ancestors(node.unique_id, None)
     nodes = [pair.original.nodes.get(key) for key in keys]
     if any(other is None or other.resource_type == "source" for other in nodes):

@@ -1,6 +1,5 @@
 """Writes rows that have BigQuery's types as Lakehouse SQL."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ def lakehouse_type(column: Column) -> str:
 
 
 def text_literal(text: str) -> str:
-    return "'" + re.sub(r"[\\'\n\r\t]", lambda match: _ESCAPES[match[0]], text) + "'"
+    return "'" + text.translate(str.maketrans(_ESCAPES)) + "'"
 
 
 def literal(value: Any, column: Column) -> str:

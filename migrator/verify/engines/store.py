@@ -1,5 +1,6 @@
 """What an engine must do to hold a warehouse's tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,6 +18,15 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name or "" for column in self.columns]
+
+
+def own_names(names: Sequence[str | None]) -> list[str]:
+    """Name the columns that have no name, or another's, as in the query of an INSERT."""
+    found: dict[str, str] = {}
+    for index, name in enumerate(names):
+        own = name if name and name.lower() not in found else f"f{index}_"
+        found[own.lower()] = own
+    return list(found.values())
 
 
 class Store(Protocol):

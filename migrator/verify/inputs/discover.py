@@ -18,8 +18,9 @@ from migrator.verify.inputs.hints import Hints
 from migrator.verify.inputs.shapes import Shape
 from migrator.verify.warehouse.tables import Name
 
-_DATE_PARTS = """MICROSECOND MILLISECOND SECOND MINUTE HOUR DAY DAYOFWEEK DAYOFYEAR WEEK ISOWEEK MONTH
-    QUARTER YEAR ISOYEAR DATE TIME SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY""".split()
+_DATE_PARTS = """MICROSECOND MILLISECOND SECOND MINUTE HOUR DAY DAYOFWEEK DAYOFYEAR WEEK ISOWEEK
+    MONTH QUARTER YEAR ISOYEAR DATE TIME SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY
+    SATURDAY""".split()
 _TAKES_A_PART = re.compile(r".*_(TRUNC|DIFF)|EXTRACT|LAST_DAY|WEEK|INTERVAL")
 _OF_ITS_KIND = re.compile(r"(?:FORMAT_)?(DATE|DATETIME|TIMESTAMP)(?:_ADD|_SUB|_DIFF|_TRUNC)?")
 _ALIKE = ("COALESCE", "IFNULL", "NULLIF", "GREATEST", "LEAST")
@@ -48,7 +49,9 @@ class Discovery(World):
         name_of: Callable[[Sequence[str]], Name],
         shape_of: Callable[[Name, Sequence[str]], Shape | None],
     ) -> None:
-        self.hints = Hints()
+        self._hints = Hints()  # Those of the query that is being read.
+        self._read_tables: set[Name] = set()
+        self._queries: list[tuple[Name | None, set[Name], Hints]] = []
         self._name_of, self._shape_of = name_of, shape_of
         self._relations: dict[Name, Relation] = {}
 
@@ -56,11 +59,23 @@ class Discovery(World):
         """Read queries, upstream first. A name that two tables may own waits for the last pass."""
         for last in (False, True):
             for name, sql in models:
+                self._hints, self._read_tables = Hints(), set()
                 with suppress(UnreadableError, RecursionError):
                     self._read(name, plain_query(sql, Context(world=self)), last)
+                self._queries += [(name, self._read_tables, self._hints)] if last else []
+
+    def hints(self, table: Name | None = None) -> Hints:
+        """Give what the queries downstream of a table say, or what all do."""
+        found, reached = Hints(), {table}
+        for name, tables, hints in self._queries:
+            if table is None or not reached.isdisjoint(tables):
+                found.add(hints)
+                reached.add(name)
+        return found
 
     def table(self, parts: Sequence[str]) -> Relation | None:
         name = self._name_of(parts)
+        self._read_tables.add(name)
         if name not in self._relations and (shape := self._shape_of(name, parts)):
             self._relations[name] = _Open(shape)
         return self._relations.get(name)
@@ -71,11 +86,15 @@ class Discovery(World):
             for source in (s for node in nodes if isinstance(node, Select) for s in node.sources):
                 self._learn_source(source, last)
             for node in nodes:
-                if node.kind == "column" and not _is_date_part(node):
+                if (
+                    node.kind == "column"
+                    and not _is_date_part(node)
+                    and not _is_made_by_unpivot(node)
+                ):
                     if shape := self._origin(node, last):
                         _learn_use(shape, node)
                     if last:
-                        self.hints.learn(node)
+                        self._hints.learn(node)
             if name:
                 self._relations[name] = query.scope.of_query(body)
 
@@ -84,7 +103,7 @@ class Discovery(World):
         if source.array and (array := self._origin(source.array, last)):
             array.item()
         for key in source.using:
-            self.hints.join(key, key)
+            self._hints.join(key, key)
             for side in (source, source.select.sources[0]):
                 self._within(side, key, last)
 
@@ -137,6 +156,13 @@ def _is_date_part(node: Node) -> bool:
     is_first = parent.operands[0] is node
     first_is_part = parent.function in ("EXTRACT", "WEEK")
     return bool(_TAKES_A_PART.fullmatch(parent.function)) and is_first == first_is_part
+
+
+def _is_made_by_unpivot(node: Node) -> bool:
+    call = node.parent
+    while call and call.kind in ("tuple", "parentheses"):
+        node, call = call, call.parent
+    return bool(call and call.call("UNPIVOT") and node is not call.operands[-1])
 
 
 def _learn_use(shape: Shape, node: Node) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from rstr import Rstr
+from rstr.xeger import Xeger
 
 from migrator.verify.engines.result import Column, Result
 from migrator.verify.inputs.edges import CASTABLE, EDGES, JSON_LEAVES, NOT_CASTABLE, moments
@@ -21,6 +21,7 @@ ROWS = 48
 _KEYS = 20
 _RECENT = 8  # How many of the edge times lie just before the clock's.
 _NUMBERS = ("INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC")
+_COMPARED = ("value", "above", "below", "other")
 _PER_SECOND = {"SECONDS": 1, "MILLIS": 10**3, "MICROS": 10**6}
 _MOST_ITEMS = 40
 _STRFTIME = {
@@ -37,24 +38,28 @@ class _Pool(NamedTuple):
 
 
 class Generator:
+    """Makes one table's rows."""
+
     def __init__(
-        self, hints: Hints, given: Mapping[str, list[Any]], now: dt.datetime, seed: int
+        self, hints: Hints, given: Mapping[str, list[Any]], now: dt.datetime, seed: str
     ) -> None:
         """`given` has the values of the real data's columns, by name, for keys to match."""
-        self._hints, self._given, self._seed = hints, given, seed
+        self._hints, self._given = hints, given
         self._moments = moments(now)
-        self._random = random.Random()
+        self._random = random.Random(seed)
         self._pools: dict[Column, _Pool] = {}
         self._turns: dict[Column, list[Any]] = {}
 
-    def rows(self, label: str, columns: list[Column]) -> Result:
-        self._random.seed(f"{self._seed} {label}")
-        self._pools, self._turns = {}, {}
+    def rows(self, columns: list[Column]) -> Result:
         rows = []
         for number in range(ROWS):
             # One number for all of a row's keys, so that keys of several columns match too.
             key = number if number < PLAIN_ROWS else self._random.randrange(_KEYS)
             rows.append([self._value(column, key, number < PLAIN_ROWS) for column in columns])
+        for index, column in enumerate(columns):
+            name = column.name or ""
+            if Hint("order", "") in self._hints.of(name) and not self._hints.partners(name):
+                _make_distinct(rows, index, column)
         return Result(columns, rows)
 
     def _value(self, column: Column, key: int, is_plain: bool, nullable: bool = True) -> Any:
@@ -68,7 +73,7 @@ class Generator:
         pool = self._pool(column)
         if pool.is_key and not (pool.wanted and chance > 0.6) and (is_plain or chance > 0.3):
             return pool.usual[key % len(pool.usual)]
-        if pool.wanted and chance > (0.2 if is_plain else 0.75):
+        if pool.wanted and chance > (0.15 if is_plain else 0.75):
             return self._random.choice(pool.wanted)
         if is_plain:
             return self._random.choice(pool.usual)
@@ -100,7 +105,9 @@ class Generator:
             is_key = bool(partners or re.search(r"(?i)(^|_)id$", name))
             wanted = _fitting(column, self._wanted(column.kind, hints))
             usual = _fitting(column, real)[:_KEYS] or _fitting(column, usual)
-            edges = _fitting(column, [*edges, *self._beside(column.kind, wanted)])
+            compared = _fitting(column, (hint.text for hint in hints if hint.use in _COMPARED))
+            beside = (_next_to(value, column.kind, n) for value in compared[:4] for n in (-1, 1))
+            edges = _fitting(column, [*edges, *compared[:8], *filter(None, beside)])
             self._pools[column] = _Pool(wanted, usual, edges, is_key and column.kind != "BOOL")
         return self._pools[column]
 
@@ -139,6 +146,10 @@ class Generator:
         for use, text in hints:
             if use == "value":
                 yield text
+            elif use in ("above", "below"):
+                steps = (1, 3, 20) if use == "above" else (-1, -3, -20)
+                typed = _fitting(Column(None, kind), [text])
+                yield from filter(None, (_next_to(v, kind, step) for v in typed for step in steps))
             elif kind == "STRING" and use == "like":
                 yield from (text.replace("_", "x").replace("%", fill) for fill in ("", "ab"))
             elif kind == "STRING" and use == "part":
@@ -149,18 +160,8 @@ class Generator:
     def _matches(self, pattern: str) -> Iterator[str]:
         short = re.sub(r"(?<![\\(\[])[*+]\??", "{1,4}", pattern)
         with suppress(Exception):  # RE2 has forms that Python and rstr do not.
-            one, two = (Rstr(self._random).xeger(short) for _ in range(2))
+            one, two = (Xeger(self._random).xeger(short) for _ in range(2))
             yield from (text for text in (one, two, f"{one} {two}") if text.isprintable())
-
-    def _beside(self, kind: str, values: list[Any]) -> Iterator[Any]:
-        """Give the neighbours of the values that a column is compared with."""
-        for value in values[:4]:
-            if kind in _NUMBERS:
-                yield from (Decimal(str(value)) + step for step in (-1, 1))
-            elif kind in TEMPORAL:
-                with suppress(OverflowError):
-                    day = dt.datetime.fromisoformat(value)
-                    yield from (day + dt.timedelta(days) for days in (-1, 1))
 
     def _document(self, paths: list[str], leaf: Any) -> str:
         document: Any = None
@@ -168,6 +169,27 @@ class Generator:
             steps = re.findall(r"""\[(\d+)]|\[?['"]([^'"]*)['"]]?|\.([^.\['"]+)""", path)
             document = _with(document, [int(n) if n else a or b for n, a, b in steps], leaf)
         return json.dumps(document, ensure_ascii=False)
+
+
+def _next_to(value: Any, kind: str, step: int) -> str | None:
+    with suppress(OverflowError):
+        if kind in TEMPORAL:
+            return str(dt.datetime.fromisoformat(value) + dt.timedelta(step))
+    return str(Decimal(str(value)) + step) if kind in _NUMBERS else None
+
+
+def _make_distinct(rows: list[list[Any]], index: int, column: Column) -> None:
+    """A tie would leave the order open, and a wrong order unseen. One NULL stays."""
+    seen: set[Any] = set()
+    step = dt.timedelta(days=1) if column.kind == "DATE" else dt.timedelta(minutes=7)
+    for row in rows if column.kind in ("INT64", *TEMPORAL) else ():
+        while (value := row[index]) in seen:
+            value = rows[0][index] if value is None else value
+            earlier = (
+                value + 1 if column.kind == "INT64" else dt.datetime.fromisoformat(value) - step
+            )
+            row[index] = plain(earlier, column)
+        seen.add(value)
 
 
 def _with(document: Any, path: list[int | str], leaf: Any) -> Any:

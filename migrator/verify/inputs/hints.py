@@ -5,17 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sqlglot import exp
+
 from migrator.sql import uses
 from migrator.sql.nodes import Call, Node
 
-_PASSES_ON = """LOWER UPPER TRIM CAST SAFE_CAST COALESCE IFNULL NULLIF DATE TIMESTAMP DATETIME MAX MIN
-    ANY_VALUE FIRST_VALUE LAST_VALUE""".split()
+_PASSES_ON = """LOWER UPPER TRIM CAST SAFE_CAST COALESCE IFNULL NULLIF DATE TIMESTAMP DATETIME
+    MAX MIN ANY_VALUE FIRST_VALUE LAST_VALUE""".split()
 _MOST_RENAMED = 3  # The most columns in an expression whose name still speaks for each of them.
 
 
 class Hint(NamedTuple):
-    # "value": compared with it. "like", "regex", "part": text that it matches or holds.
-    # "cast", "format", "json", "epoch": what it is read as.
+    # "value", "above", "below", "other": how it is compared with the text.
+    # "like", "regex", "part": text that it matches or holds.
+    # "cast", "format", "json", "epoch": what it is read as. "order": rows are put in its order.
     use: str
     text: str
 
@@ -38,6 +41,15 @@ class Hints:
                 break
             node = parent
         self._learn_name(name, column)
+        if _tells_rows_apart(column):
+            self._hints[name][Hint("order", "")] = None
+
+    def add(self, other: "Hints") -> None:
+        for name, hints in other._hints.items():
+            self._hints[name].update(hints)
+        for mine, theirs in ((self._renamed, other._renamed), (self._joined, other._joined)):
+            for name, names in theirs.items():
+                mine[name].update(names)
 
     def join(self, name: str, other: str) -> None:
         self._joined[name][other] = self._joined[other][name] = None
@@ -74,6 +86,19 @@ def _reach(names: list[str], edges: dict[str, dict[str, None]]) -> list[str]:
     return found
 
 
+def _tells_rows_apart(column: Node) -> bool:
+    """Say whether it orders an aggregate's input, or a window that gives no ranks."""
+    order = column.tree.find_ancestor(exp.Order, exp.Select)
+    if not isinstance(order, exp.Order) or (
+        column.tree.arg_key == "this" and column.tree.parent is order
+    ):
+        return False
+    owner = order.find_ancestor(exp.Window, exp.Anonymous, exp.Select)
+    if owner is None or isinstance(owner, exp.Select):
+        return False
+    return not re.match(r"(?i)\w*rank|cume_dist", column.query.node(owner).text)
+
+
 def _through(node: Node) -> Node | None:
     """Give the column that an expression passes on."""
     while (call := node.bare.call(*_PASSES_ON)) and call.args:
@@ -84,13 +109,24 @@ def _through(node: Node) -> Node | None:
 def _hints(node: Node, parent: Node) -> Iterator[Hint]:
     others = [other for other in parent.operands if other is not node]
     if parent.kind in uses.COMPARISONS or parent.call("NULLIF"):
-        yield from (Hint("value", text) for text in _literals(others))
+        yield from (Hint(_relation(node, parent), text) for text in _literals(others))
+    elif parent.kind == "tuple" and parent.parent and parent.parent.kind == "IN":
+        yield from (Hint("value", text) for text in _literals([parent.parent.right]))
     elif parent.kind == "LIKE":
         yield from (Hint("like", text) for text in _literals(others))
     elif parent.kind == "case" and node is parent.left and parent.words[1] != "WHEN":
         yield from (Hint("value", text) for text in _literals(others[:-1:2]))
     elif isinstance(parent, Call):
         yield from _call_hints(parent, [o.string for o in others if o.string is not None])
+
+
+def _relation(node: Node, parent: Node) -> str:
+    """Say how a value must stand to a literal for a comparison to hold."""
+    if isinstance(parent, Call) or parent.kind in ("<>", "!=") or "NOT" in parent.operator.words:
+        return "other"
+    if parent.kind in ("<", ">"):
+        return "above" if (parent.kind == ">") == (node is parent.left) else "below"
+    return "value"
 
 
 def _call_hints(call: Call, texts: list[str]) -> Iterator[Hint]:

@@ -16,6 +16,7 @@ _MISSING = re.compile(
     r"Unrecognized name: (\w+)|Name (\w+) not found inside|Column (\w+) in (?:SELECT \*|USING)"
     r"|Field name (\w+) does not exist"
 )
+_TWICE = re.compile(r"Column name (\w+) is ambiguous")
 _MISTYPED = re.compile(r"signature|[Tt]ype|cast|coerce|supertype")
 _NEARBY = 240  # Characters after the place of an error.
 _UPSTREAM_FAILS = "a model upstream fails"
@@ -72,6 +73,11 @@ class Repair:
             owners = tables if missing.lastindex != 4 else [s for t in tables for s in _structs(t)]
             lacking = (s for s in owners if not s.declared and word.lower() not in s.fields)
             yield from ((partial(_add, shape, word), "") for shape in lacking)
+        elif "expands to zero columns" in error:
+            yield from ((partial(_add, s, "other"), "") for s in tables if not s.declared)
+        elif twice := _TWICE.search(error):
+            owners = [s for s in tables if (f := s.fields.get(twice[1].lower())) and not f.declared]
+            yield from ((partial(_remove, shape, twice[1]), "") for shape in reversed(owners))
         elif _MISTYPED.search(error):
             words = re.findall(r"\w+", _near(self._text(sql), error, _NEARBY).lower())
             guessed = [shape for table in tables for shape in table.guessed()]
@@ -106,7 +112,8 @@ class Repair:
         return is_new
 
     def _text(self, sql: str) -> str:
-        return self._warehouse.prepared(f"SELECT * FROM ({sql}\n) LIMIT 0")
+        query = "".join(self._warehouse.statements(sql)[-1:])
+        return self._warehouse.prepared(f"SELECT * FROM ({query}) LIMIT 0")
 
     def _error(self, name: Name, sql: str) -> str:
         try:
@@ -140,7 +147,11 @@ def _structs(shape: Shape) -> Iterator[Shape]:
 
 def _add(shape: Shape, name: str) -> Undo:
     shape.child(name)
-    return partial(shape.fields.pop, name.lower())
+    return partial(shape.fields.pop, name.lower(), None)
+
+
+def _remove(shape: Shape, name: str) -> Undo:
+    return partial(shape.fields.setdefault, name.lower(), shape.fields.pop(name.lower()))
 
 
 def _choose(shape: Shape, kind: str) -> Undo:

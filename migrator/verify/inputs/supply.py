@@ -13,10 +13,10 @@ from migrator.verify.inputs.generate import Generator
 from migrator.verify.inputs.repair import Repair
 from migrator.verify.inputs.shapes import Shape, shape_of, table_shape
 from migrator.verify.inputs.values import plain
-from migrator.verify.pair import BUILT, Pair
+from migrator.verify.pair import Pair
 from migrator.verify.request import Request
 from migrator.verify.results import Input
-from migrator.verify.sides.side import Node
+from migrator.verify.sides.side import BUILT, Node
 from migrator.verify.warehouse.tables import Name
 
 _MOST_KEYS = 1000  # Rows of real data from which generated keys are drawn.
@@ -41,8 +41,8 @@ class Supply:
             for node in pair.original.nodes.values()
             if node.resource_type in BUILT
         }
+        self._real: dict[str, list[Any]] = {}  # The values of seeds and data files, by column.
         self._discovery = Discovery(self._name, self._shape)
-        self._generator = Generator(self._discovery.hints, {}, request.now, request.seed)
 
     def provide(self, nodes: Sequence[Node]) -> list[Input]:
         """`nodes` are those to run, upstream first. Seeds have been built."""
@@ -50,13 +50,23 @@ class Supply:
             if node.resource_type == "source":
                 self._add_source(node)
         self._find_columns(nodes)
-        request, hints = self._request, self._discovery.hints
-        self._generator = Generator(hints, self._real_values(), request.now, request.seed)
+        self._real.update(self._real_values())
         return [self._fill(name, table) for name, table in self._tables.items()]
 
     def generate(self, name: Name, columns: list[Column]) -> Result:
         self._pair.generated.add(name)
-        return self._generator.rows(name.table, columns)
+        return self._rows(self._discovery, name, columns)
+
+    def generate_for(self, sql: str, names: Sequence[Name]) -> None:
+        """Replace the rows of these tables with rows made for one query's filters alone."""
+        discovery = Discovery(self._name, self._shape)
+        discovery.read([(None, sql)])
+        for name in names:
+            self._pair.give(name, self._rows(discovery, name, self._names[name].columns))
+
+    def _rows(self, discovery: Discovery, name: Name, columns: list[Column]) -> Result:
+        seed = f"{self._request.seed} {name.table}"
+        return Generator(discovery.hints(name), self._real, self._request.now, seed).rows(columns)
 
     def _find_columns(self, nodes: Sequence[Node]) -> None:
         """Go twice: with empty tables in place, macros see columns and models are incremental."""
@@ -73,7 +83,7 @@ class Supply:
                 for shape in shapes.values():
                     if not shape.fields:
                         shape.child("id")
-                Repair(side.warehouse, shapes, self._discovery.hints).run(models)
+                Repair(side.warehouse, shapes, self._discovery.hints()).run(models)
 
     def _compiled(self, nodes: Sequence[Node]) -> Iterator[tuple[str, str]]:
         for node in nodes:

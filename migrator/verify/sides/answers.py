@@ -6,10 +6,11 @@ from typing import Any
 from dbt_common.clients import agate_helper
 
 from migrator.verify.engines.result import Result, python_value
+from migrator.verify.engines.store import own_names
 
 
 def names_of(result: Result) -> list[str]:
-    return [column.name or f"f{index}_" for index, column in enumerate(result.columns)]
+    return own_names([column.name for column in result.columns])
 
 
 def driver_rows(result: Result) -> list[tuple[Any, ...]]:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -26,6 +27,7 @@ from migrator.verify.sides.target import reason_of
 from migrator.verify.warehouse.base import Warehouse
 from migrator.verify.warehouse.tables import Name
 
+BUILT = ("model", "snapshot", "seed")
 W = TypeVar("W", bound=Warehouse)
 Node = Any  # One of dbt's nodes, sources or unit tests.
 _SWITCHED_OFF = """partial_parse send_anonymous_usage_stats version_check write_json warn_error
@@ -85,6 +87,31 @@ class Side(Generic[W]):
             return set(NodeSelector(self.graph, self.manifest).get_selected(selection, False))
         except DbtBaseException as error:
             raise CannotRunError(f"The selection cannot be read: {reason_of(error)}") from None
+
+    def in_order(self, keys: set[str]) -> list[Node]:
+        """Give these nodes with all that they read, upstream first."""
+        try:
+            return self._sorted(keys, self._by_table_name())
+        except CycleError:
+            return self._sorted(keys, {})
+
+    def _sorted(self, keys: set[str], built: Mapping[tuple[str, ...], str]) -> list[Node]:
+        graph: dict[str, list[str]] = {}
+        waiting = sorted(keys & self.nodes.keys())
+        for key in waiting:
+            if key not in graph:
+                node = self.nodes[key]
+                # Some projects read their own models by name, or as sources, with no ref().
+                named = [self.name_of(node)] if node.resource_type == "source" else []
+                named += self.warehouse.tables.named_in(getattr(node, "raw_code", ""))
+                parents = {built[name[1:]] for name in named if name[1:] in built} - {key}
+                graph[key] = sorted(parents.union(p.unique_id for p in self.parents(node)))
+                waiting += graph[key]
+        return [self.nodes[key] for key in TopologicalSorter(graph).static_order()]
+
+    def _by_table_name(self) -> dict[tuple[str, ...], str]:
+        nodes = (node for node in self.nodes.values() if node.resource_type in BUILT)
+        return {self.name_of(node)[1:]: node.unique_id for node in nodes}
 
     def parents(self, node: Node) -> list[Node]:
         return [

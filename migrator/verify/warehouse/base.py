@@ -70,10 +70,13 @@ class Warehouse:
     def execute(self, script: str) -> Result:
         """Run what dbt sends, and give the last statement's result."""
         try:
-            return self.run_script(split(without_comments(script), ";"))
+            return self.run_script(self.statements(script))
         except QueryError as error:
             self.failure = error
             raise
+
+    def statements(self, script: str) -> list[str]:
+        return split(without_comments(script), ";")
 
     def run_script(self, statements: list[str]) -> Result:
         raise NotImplementedError
@@ -171,8 +174,8 @@ class Warehouse:
             definitions = inside(found["columns"]) + (inside(later["columns"]) if later else [])
             table = self.store.keep(f"SELECT {', '.join(_empty_columns(definitions))} LIMIT 0")
             if found["query"]:
-                filled = rows.inserted(rows.Target(table, ""), "", self.keep(found["query"]))
-                table = self.store.keep(filled)
+                added = self.keep(found["query"])
+                table = self.store.keep(rows.inserted(rows.Target(table, ""), "", added))
         else:
             # dbt's own temporary views are read at once, in the same session.
             table = self.keep(found["query"], "" if "__dbt_" in name.table else kind)

@@ -2,13 +2,14 @@
 
 import datetime as dt
 import re
+from collections.abc import Callable, Sequence
 
+from migrator.dbt.overrides.statements import NOT_CODE
 from migrator.lakehouse.outline import Outline
 from migrator.verify.engines.reference.tables import ReferenceStore
 from migrator.verify.engines.result import QueryError, Result
 from migrator.verify.warehouse.base import NOTHING, Function, Handler, Warehouse
 from migrator.verify.warehouse.text import GROUP, Parts, bare, changed, inside, split
-from migrator.verify.warehouse.ties import with_ties_broken_by_chance
 
 _CLOCK = re.compile(r"(?<![\w.])current_(date|datetime|time|timestamp)\b(\s*\(\s*\)|\s*\()?")
 
@@ -19,8 +20,13 @@ class BigQuery(Warehouse):
     def __init__(self, store: ReferenceStore, database: str, now: dt.datetime) -> None:
         super().__init__(store, database, now)
         self.scripts: list[list[str]] = []  # What has been run, so that it can be run again.
-        self.by_chance = False  # Whether ties are broken at random.
+        self.variations: Sequence[Callable[[str], str]] = ()  # What is done to each query.
         self.read_clock = False
+
+    def statements(self, script: str) -> list[str]:
+        """Unlike the Lakehouse's, BigQuery's block comments do not nest."""
+        flat = NOT_CODE.sub(lambda m: " " if m[0].startswith("/*") else m[0], script)
+        return super().statements(flat)
 
     def run_script(self, statements: list[str]) -> Result:
         self.scripts.append(statements)
@@ -44,7 +50,9 @@ class BigQuery(Warehouse):
 
     def prepared(self, sql: str) -> str:
         sql = super().prepared(sql)
-        return with_ties_broken_by_chance(sql) if self.by_chance else sql
+        for vary in self.variations:
+            sql = vary(sql)
+        return sql
 
     def fixed_clock(self, sql: str) -> str:
         outline, changes = Outline(sql), []

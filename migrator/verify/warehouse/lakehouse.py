@@ -1,4 +1,4 @@
-"""The Lakehouse's sessions and catalogue statements, as its connector and dbt's adapter use them."""
+"""The Lakehouse's sessions and catalogue statements, as dbt's adapter uses them."""
 
 import re
 

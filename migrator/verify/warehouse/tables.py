@@ -7,10 +7,10 @@ from typing import NamedTuple
 from migrator.lakehouse.outline import Outline
 from migrator.verify.engines.result import QueryError
 from migrator.verify.engines.store import Table
-from migrator.verify.warehouse.text import Change, bare, changed
+from migrator.verify.warehouse.text import bare, changed
 
 _PART = r"(?:Q+|[a-z_]\w*(?:-\w+)*)"
-_MENTION = re.compile(rf"(\b(?:from|join|using)|[,(])\s*({_PART}(?:\s*\.\s*(?:Q+|\w+))*)")
+_MENTION = re.compile(rf"(\b(?:from|join|using)|[,(])(?=\s*({_PART}(?:\s*\.\s*(?:Q+|\w+))*))")
 _NOT_AN_ALIAS = """where group having qualify window order limit union intersect except join inner
     left right full cross natural on using when pivot unpivot lateral tablesample for set"""
 _ALIAS = re.compile(rf"\s*(?!(?:{'|'.join(_NOT_AN_ALIAS.split())})\b)\w")
@@ -61,19 +61,27 @@ class Tables(dict[Name, Table]):
             return name
         raise QueryError(f"Table or view not found: {written}")
 
+    def named_in(self, sql: str) -> list[Name]:
+        """List what may be tables' names in a query, whether or not they exist."""
+        return [self.name(written) for written, *_ in _mentions(sql)]
+
     def mentioned(self, sql: str) -> set[Name]:
-        return {name for name, _ in self._mentions(sql)}
+        return set(filter(None, (self.find(written) for written, *_ in _mentions(sql))))
 
     def bound(self, sql: str) -> str:
         """Give a query with the engine's own name for each table."""
-        return changed(sql, (change for _, change in self._mentions(sql)))
+        changes = []
+        for written, start, has_alias in _mentions(sql):
+            if name := self.find(written):
+                alias = "" if has_alias else f" AS `{name.table}`"
+                changes.append((start, start + len(written), f" {self[name].name}{alias}"))
+        return changed(sql, changes)
 
-    def _mentions(self, sql: str) -> Iterator[tuple[Name, Change]]:
-        text = Outline(sql).text
-        for match in _MENTION.finditer(text):
-            written = sql[slice(*match.span(2))]
-            # After a comma, `a.b` is far more often a column.
-            is_column = match[1] in ",(" and written.count(".") < 2 - ("`" in written)
-            if not is_column and (name := self.find(written)):
-                alias = "" if _ALIAS.match(text, match.end()) else f" AS `{name.table}`"
-                yield name, (*match.span(2), f" {self[name].name}{alias}")
+
+def _mentions(sql: str) -> Iterator[tuple[str, int, bool]]:
+    text = Outline(sql).text
+    for match in _MENTION.finditer(text):
+        written = sql[slice(*match.span(2))]
+        # After a comma, `a.b` is far more often a column.
+        if match[1] not in ",(" or written.count(".") >= 2 - ("`" in written):
+            yield written, match.start(2), bool(_ALIAS.match(text, match.end(2)))

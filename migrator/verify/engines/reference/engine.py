@@ -89,7 +89,9 @@ class Reference:
         try:
             return self._client.call_grpc_func(f"ZetaSqlLocalService_{method}", request, response)
         except ServerError as error:
-            raise QueryError(error) from None
+            # Its text stops at the first line, and the place of the error is on the last.
+            rest = error.raw_error.partition("\n")[2]
+            raise QueryError(f"{error} {rest}") from None
         except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
             self._start()  # A trap leaves the module's memory in no known state.
             raise QueryError(f"ZetaSQL crashed: {str(error).strip().splitlines()[-1]}") from None

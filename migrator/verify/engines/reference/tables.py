@@ -15,8 +15,8 @@ from migrator.verify.engines.reference.values import (
     write_type,
     write_value,
 )
-from migrator.verify.engines.result import Column, QueryError, Result
-from migrator.verify.engines.store import Table
+from migrator.verify.engines.result import Column, Result
+from migrator.verify.engines.store import Table, own_names
 
 PSEUDO_COLUMNS = ("_table_suffix", "_partitiontime", "_partitiondate", "_file_name")
 _NAME = re.compile(r"bq2lh_\d+")
@@ -31,6 +31,7 @@ class ReferenceStore:
     def __init__(self, reference: Reference) -> None:
         self.variables: dict[str, tuple[Column, Any]] = {}  # Each one's type and value.
         self._reference = reference
+        # A table lasts as long as someone holds it.
         self._tables: WeakValueDictionary[str, _Held] = WeakValueDictionary()
         self._numbers = itertools.count(1)
 
@@ -40,10 +41,11 @@ class ReferenceStore:
 
     def keep(self, sql: str) -> Table:
         columns, content = self._evaluate(sql)
-        names = [(column.name or "").lower() for column in columns]
-        if "" in names or len(set(names)) < len(names):
-            raise QueryError("Each column of a table or view needs a name of its own.")
-        return self._hold(columns, content)
+        named = zip(columns, own_names([column.name for column in columns]), strict=True)
+        table = self._hold([column._replace(name=name) for column, name in named], content)
+        if "ARRAY" in "".join(table.types):
+            self.rows_of(table)  # It refuses a NULL element, as BigQuery does.
+        return table
 
     def load(self, rows: Result, like: Table | None = None) -> Table:
         content = service.TableContent()

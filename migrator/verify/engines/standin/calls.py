@@ -29,6 +29,7 @@ CALLS = {
     **{f"{name}/2": f"{name}({{1}}, {{0}})" for name in ("trim", "ltrim", "rtrim")},
     "char/1": "if(({0}) NOT BETWEEN 0 AND 1114111, '', "
     "decode(unhex(lpad(hex({0}), 8, '0')), 'UTF-32'))",
+    "is_utf8/1": "is_valid_utf8({0})",
     "strpos/2": "instr({0}, {1})",
     "strpos/3": "nvl2(instr({0}, {1}), coalesce(get(filter(sequence(1, length({0})), "
     "i_ -> startswith(substr({0}, i_), {1})), ({2}) - 1), 0), NULL)",

@@ -93,10 +93,15 @@ def _respell_intervals(tokens: list[Token], outline: list[str]) -> None:
 def _java_pattern(literal: str) -> str:
     """Respell the parts of a quoted RE2 pattern that Java reads differently."""
     slash = r"\\" if literal[0] in "rR" else r"\\\\"
+    literal = re.sub(rf"({slash}[pP]\{{)(?=[A-Z][a-z]{{2}})", r"\1Is", literal)  # A script's name.
     for name, java in JAVA_CLASSES.items():
         for sign, escape in (("", java), (r"\^", java[0].upper() + java[1:])):
             in_set = rf"(\[(?:\[:\^?\w+:\]|[^][])*?)\[:{sign}{name}:\]"
             literal = re.sub(in_set, rf"\1{slash}{escape}", literal)
+    if not re.search(r"\(\?[a-zA-Z]*m", literal):  # Java's $ also matches before a last newline.
+        atom = rf"{slash}{slash}|{slash}.|\[\^?\]?(?:{slash}{slash}|{slash}.|[^]])*\]|\$"
+        end = slash[::2] + "z"
+        literal = re.sub(atom, lambda match: end if match[0] == "$" else match[0], literal)
     return re.sub(r"\(\?P<\w+>", "(", literal)
 
 

@@ -13,7 +13,7 @@ from migrator.sql.type_names import BIGNUMERIC_SCALE, MOST_DIGITS, NUMERIC_SCALE
 from migrator.verify.engines.result import Column, QueryError, Result, python_value
 from migrator.verify.engines.standin.engine import SETTINGS, columns_of, result_of, spark_errors
 from migrator.verify.engines.standin.respell import to_spark
-from migrator.verify.engines.store import Table
+from migrator.verify.engines.store import Table, own_names
 
 _ARROW = {
     "INT64": pa.int64(),
@@ -66,16 +66,19 @@ class SparkStore:
 
     def _hold(self, frame: DataFrame) -> Table:
         name = f"bq2lh_{next(self._numbers)}"
+        frame = frame.toDF(*own_names([None if "`" in c else c for c in frame.columns]))
         frame.localCheckpoint().createOrReplaceTempView(name)
         types = [field.dataType.simpleString() for field in frame.schema.fields]
         return Table(name, columns_of(frame), types)
 
 
-def connect(url: str) -> SparkSession:
+def connect(url: str) -> Any:
     """Open a session on a Spark Connect server, set up like the local stand-in."""
+    from pyspark.sql.connect.session import SparkSession as RemoteSession
+
     try:
         with spark_errors():
-            session = SparkSession.builder.remote(url).create()
+            session: Any = RemoteSession.builder.remote(url).create()
             session.client.set_retry_policies([])  # By default it tries for ten minutes.
             session.conf.set("spark.sql.session.timeZone", "UTC")
     except QueryError as error:

@@ -1,4 +1,4 @@
-"""Makes a BigQuery query decide by chance whatever BigQuery leaves undefined."""
+"""Other readings of a BigQuery query, whose results the conversion is not to be blamed for."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,21 @@ _GATHERING = ("array_agg", "string_agg", "array_concat_agg")
 _PICKING = ("first_value", "last_value", "nth_value", "array_agg", "string_agg", "any_value")
 
 
+def with_halves_as_written(sql: str) -> str:
+    """Make ROUND(x, 2) take the float 2.675 for a half, as Spark does, though it is just below."""
+    outline, changes = Outline(sql), []
+    for call, _ in calls(outline, "round"):
+        if comma := outline.find_inside(re.compile(","), call.end() - 1):
+            nudged = ", bq2lh_x + bq2lh_x / 6000000000000000)"
+            changes += [
+                (call.end(), call.end(), "WITH(bq2lh_x AS "),
+                (comma.start(), comma.start(), nudged),
+            ]
+    return changed(sql, changes)
+
+
 def with_ties_broken_by_chance(sql: str) -> str:
+    """Decide by chance whatever BigQuery leaves undefined."""
     outline = Outline(sql)
     return changed(sql, {*_in_calls(outline), *_before_limits(outline)})
 
