@@ -46,7 +46,7 @@ def rewrite_beside_sql(draft: Draft, projects: list[Project]) -> None:
         _rewrite_python(draft, project)
     if projects:
         written = [draft.patch(path).result() for project in projects for path in project.profiles]
-        draft.next_steps += next_steps(any(WORKSPACE in text for text in written))
+        draft.next_steps[:0] = next_steps(any(WORKSPACE in text for text in written))
 
 
 def _rewrite_yaml(draft: Draft, library: Library) -> None:
