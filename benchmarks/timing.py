@@ -14,7 +14,11 @@ class Cost(NamedTuple):
 
 def measure(*command: object, worst_status: int = 1) -> Cost:
     start = time.perf_counter()
-    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+    }
     with subprocess.Popen(list(map(str, command)), **quiet) as process:
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
