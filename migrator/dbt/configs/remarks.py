@@ -10,6 +10,7 @@ from migrator.dbt.layout import join, under
 from migrator.dbt.overrides.statements import code_only
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource, Setting
+from migrator.template.tags import find_tags
 
 CONTRACT = Rule(
     "model-contract",
@@ -177,7 +178,9 @@ def remark_on_sql(draft: Draft, project: Project, node: Resource, text: str) -> 
         found += [(match, LOCAL_DAY, REVIEW, "") for match in _TODAY.finditer(text)]
     if "this" in text and "is_incremental" not in text and node.materialized == "table":
         reads = (m for m in _FROM_THIS.finditer(text) if code_only(text)[m.start()] == m[0][0])
-        found += [(match, READS_ITSELF, MANUAL, "") for match in reads]
+        tags = find_tags(text)  # A hook in config() may read the table.
+        own = (m for m in reads if not any(t.start < m.start() < t.end for t in tags))
+        found += [(match, READS_ITSELF, MANUAL, "") for match in own]
     for match, rule, level, message in found:
         if not any(c.start() < match.start() < c.end() for c in _JINJA_COMMENT.finditer(text)):
             draft.patch(node.path).note(rule, match.start(), level, message)
