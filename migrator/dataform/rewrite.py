@@ -1,6 +1,7 @@
 """Migrates each Dataform project: to dbt for BigQuery in memory, then as any dbt project."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from migrator.changes.draft import Draft, Files
 from migrator.changes.files import MemoryFiles
@@ -10,7 +11,7 @@ from migrator.changes.obstacles import IN_THE_WAY
 from migrator.changes.outcome import drop_skipped
 from migrator.dataform.places import Place, Places
 from migrator.dataform.skeleton import affix_vars
-from migrator.dataform.sources import read_sources, settings_path
+from migrator.dataform.sources import LINE_END, read_sources, settings_path
 from migrator.dataform.translate import Translator
 from migrator.dbt.repository import read_projects
 from migrator.dbt.rewrite import rewrite_projects
@@ -74,6 +75,8 @@ def _translate(draft: Draft, options: Options) -> list[_Translated]:
                 continue
             draft.progress(f"Evaluating the Dataform project in {root or './'}")
             translator = Translator(read_sources(draft, root))
+            if secrets := translator.sources.secrets:
+                draft.secrets[settings] = set(secrets.values())
             translator.translate()
             found.append(_Translated(translator, folder))
     return found
@@ -105,7 +108,7 @@ def _report(draft: Draft, inner: Draft, project: _Translated) -> None:
 def _add(draft: Draft, root: str, place: Place, note: Note, reached: list[str]) -> None:
     path, row, column = place
     patch = draft.patch(root + path)
-    start = sum(len(line) + 1 for line in patch.text.split("\n", row)[:row])
+    start = max((end.end() for end in islice(LINE_END.finditer(patch.text), row)), default=0)
     patch.notes.append(note._replace(offset=min(start + column, len(patch.text))))
     if note.level != CONVERTED and reached:
         draft.reach.setdefault((root + path, row + 1), []).extend(reached)

@@ -24,6 +24,11 @@ _TAKES_DATE_PART = re.compile(r"\w+_(?:DIFF|TRUNC)|LAST_DAY")
 _DATE_PARTS = frozenset("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND".split())
 
 
+class Value(NamedTuple):
+    typed: str  # SQL whose type shows, for the rules that need it.
+    bare: str  # The same value, as short as it can be.
+
+
 class Use(NamedTuple):
     start: int
     end: int
@@ -85,13 +90,15 @@ def variable_uses(statement: str, names: Collection[str]) -> list[Use]:
     return [use for use in uses(statement, names) if use.is_value]
 
 
-def with_values(statement: str, values: Mapping[str, str]) -> str:
+def with_values(statement: str, values: Mapping[str, Value]) -> str:
     """Put each variable's value in its place. A bare one in a select list keeps its name."""
     for use in reversed(variable_uses(statement, values)):
+        is_compared = use.before in ("<", ">", "=") and use.after not in "+-*/|[."
+        value = values[use.name].bare if is_compared else values[use.name].typed
         is_item = use.clause == "SELECT" and not use.call and use.after in _AFTER_ITEM
-        is_bare = is_item and use.before in ("SELECT", "DISTINCT", ",")
-        alias = f" AS {statement[use.start : use.end]}" if is_bare else ""
-        statement = statement[: use.start] + values[use.name] + alias + statement[use.end :]
+        if is_item and use.before in ("SELECT", "DISTINCT", ","):
+            value += f" AS {statement[use.start : use.end]}"
+        statement = statement[: use.start] + value + statement[use.end :]
     return statement
 
 

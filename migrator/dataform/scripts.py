@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Level, Rule
 from migrator.dataform.graph import unused
-from migrator.dataform.script_names import uses, variable_uses, with_tables, with_values
-from migrator.dataform.text import BREAK, has_code, masked, tag, verbatim
+from migrator.dataform.script_names import Value, uses, variable_uses, with_tables, with_values
+from migrator.dataform.text import BREAK, TAG, has_code, masked, tag, verbatim
 from migrator.dbt.configs.headers import PREFIX
 from migrator.dbt.configs.keys import NO_EFFECT
 
@@ -94,7 +94,7 @@ class _Flattener:
     def __init__(self, given: list[str], dropped_first: int | None) -> None:
         self.given, self.dropped_first = given, dropped_first
         self.script = Script()
-        self.values: dict[str, str] = {}
+        self.values: dict[str, Value] = {}
         self.types: dict[str, str] = {}
         self.tables: dict[str, str] = {}
         self.taken: set[str] = set()
@@ -132,7 +132,7 @@ class _Flattener:
             if any(other.is_column for text in others for other in uses(text, [use.name])):
                 message = f"{name} is read as the variable. Where a table has such a column, "
                 self._note(REVIEW, f"{message}BigQuery read the column.", name)
-            if use.clause == "ON" and "SELECT" in masked(self.values[use.name]).upper():
+            if use.clause == "ON" and "SELECT" in masked(self.values[use.name].bare).upper():
                 message = f"{name} needs a subquery, which no join or merge condition may hold."
                 self._note(MANUAL, message, name)
 
@@ -147,12 +147,13 @@ class _Flattener:
         for name in re.findall(r"\w+", match["names"]):
             if match.re is _DECLARE:
                 self.types[name.upper()] = statement[slice(*match.span("type"))]
-            self.values[name.upper()] = typed = _typed(value, self.types[name.upper()])
+            type_ = self.types[name.upper()]
+            typed = bare = _typed(value, type_)
             if not self._can_inline(index, name.upper(), typed):
                 table = self._new_table(name)
                 steps += _creation(table, f" AS SELECT {typed} AS {name}", "\n")
-                stored = f"(SELECT {name} FROM {table})"
-                self.values[name.upper()] = _typed(stored, self.types[name.upper()])
+                bare = f"(SELECT {name} FROM {table})"
+            self.values[name.upper()] = Value(typed if bare is typed else _typed(bare, type_), bare)
             self._note(CONVERTED, "", name)
         return [lead.rstrip(), *steps] if lead.strip() else steps
 
@@ -201,7 +202,7 @@ def _typed(value: str, type_: str) -> str:
     if type_ and not re.fullmatch(literal, value):
         return f"CAST({value} AS {type_})"
     is_whole = re.fullmatch(r"(?s)[\w?]*\s*\?*|\w*\(.*\)", code) and not _closes_early(code)
-    return value if is_whole and tag("")[0] != value[0] else f"({value})"
+    return value if is_whole and not TAG.match(value) else f"({value})"
 
 
 def _closes_early(code: str) -> bool:

@@ -13,6 +13,8 @@ from migrator.errors import UnreadableError
 
 LARGEST_EXTRA = 2_000_000  # Of a file outside definitions/ and includes/ that a script may require.
 
+LINE_END = re.compile(r"\r\n?|\n")
+
 # The names that scripts see, which are those of dataform.json.
 _OLD_NAMES = {
     "defaultProject": "defaultDatabase",
@@ -23,6 +25,7 @@ _OLD_NAMES = {
     "namePrefix": "tablePrefix",
 }
 _EXPORTED_AS = {"sql": "query", "md": "contents"}
+_SECRET = re.compile(r"(?i)(?:password|passwd|secret|token|(?:api|private|access|secret)_?key)\Z")
 _CODE = (".js", ".sqlx")
 _DATA = (".json", ".yaml", ".yml", ".sql", ".md")
 
@@ -48,6 +51,11 @@ class Sources:
             "database": self.setting("defaultDatabase"),
             "schema": self.setting("defaultSchema"),
         }
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        found = self.vars.items()
+        return {name: value for name, value in found if _SECRET.search(name) and len(value) > 5}
 
     def setting(self, name: str) -> str:
         return str(self.config.get(name) or "")
@@ -120,13 +128,13 @@ def _data(path: str, text: str) -> Any:
 
 def _read(draft: Draft, sources: Sources, path: str) -> None:
     original = draft.files.text(sources.root + path)
-    text = original.replace("\r\n", "\n")
+    text = LINE_END.sub("\n", original)
     kind = path.rpartition(".")[2]
     if kind == "sqlx":
         try:
             sources.sqlx[path] = read_sqlx(text)
         except UnreadableError as error:
-            returns = text.count("\n", 0, error.offset) if text != original else 0
+            returns = text.count("\n", 0, error.offset) if "\r\n" in original else 0
             raise UnreadableError(error.message, error.offset + returns) from None
         except RecursionError:
             raise UnreadableError("The JavaScript in this file nests too deeply.") from None

@@ -59,7 +59,7 @@ class Translator:
         for include, macros in self.helpers.macros.items():
             path = f"macros/{posixpath.basename(include).removesuffix('.js')}.sql"
             out.add(path, "\n".join(macros.values()), include)
-        write_skeleton(out, self.sources, self.helpers.vars)
+        write_skeleton(out, self.sources, self.helpers.vars, graph.of_role("model"))
         out.remarks += [*varying.remarks, *self.helpers.remarks, *self._on_inputs(varying)]
         out.remarks += [*problems(self.trials.actual, graph, self.sources), *self._on_actions()]
         return out

@@ -99,7 +99,7 @@ def _file(key: str) -> str:
 
 def _shape(action: Action) -> Any:
     settings = {key: value for key, value in action.settings.items() if key not in _NOT_RESULTS}
-    return settings, action.needs, list(action.pieces)
+    return settings, action.failed, action.needs, list(action.pieces)
 
 
 class _Place:
@@ -108,7 +108,7 @@ class _Place:
     def __init__(self, varying: Varying, action: Action, slot: str, index: int) -> None:
         self.varying, self.trials = varying, varying.trials
         self.action, self.slot, self.index = action, slot, index
-        self.text = self._in(self.trials.actual) or ""
+        self.text = varying.graph.with_tables(action, action.pieces[slot][index].text or "")
         self.spans: list[Span] = []
         self.fixed: list[str] = []
         # Names and YAML are rendered before the project's macros are known.
@@ -130,8 +130,8 @@ class _Place:
 
     def _in(self, run: Evaluation) -> str | None:
         other = run.actions.get(self.action.key)
-        if not other:
-            return None
+        if not other or other.failed:  # That is reported once, for the whole action.
+            return self.text
         pieces = other.pieces.get(self.slot, [])
         text = pieces[self.index].text if self.index < len(pieces) else None
         # Where a file defines more actions or fewer, a key may stand for another one.

@@ -82,6 +82,10 @@ cases:
     sqlx: 'config { type: "table", name: "my-name", schema: "other", tags: ["a"] } SELECT 1'
     in: models/my_name.sql
     has: "config(materialized='table', schema='other', alias='my-name', tags=['a'])"
+  keyword_as_a_name:
+    js: 'publish("order", "SELECT 1")'
+    in: dbt_project.yml
+    has: "quoting: identifier: true"
   namesakes:
     js: 'for (const schema of ["sales_eu", "sales_us"]) publish("twin", {schema}).query("SELECT 1")'
     in: models/us__twin.sql

@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from migrator import convert_project
 from migrator.changes.draft import Draft
 from migrator.changes.files import MemoryFiles
 from migrator.dataform.rewrite import rewrite_dataform
@@ -21,7 +22,8 @@ SELECT
   FARM_FINGERPRINT('a') AS c
 post_operations {
   DELETE FROM ${self()}
-  WHERE FARM_FINGERPRINT('hook') = 0
+  WHERE FARM_FINGERPRINT('hook') = 0;
+  INSERT INTO log SELECT COUNT(*) FROM ${self()}
 }
 """,
     "definitions/b.js": """\
@@ -51,6 +53,10 @@ def test_findings_on_sql_point_at_the_dataform_line(hashes):
         ("definitions/b.js", 4),
         ("includes/hashes.js", 2),
     ]
+
+
+def test_a_hook_may_read_its_table(hashes):
+    assert {rule for rule, _, _ in hashes.open()} == {"farm-fingerprint"}
 
 
 def test_the_graph_and_the_actions_reach_the_report(hashes):
@@ -125,3 +131,18 @@ def test_a_project_that_cannot_be_converted_gets_no_files(files, words):
     converted = Converted({**ORDERS, **files})
     assert not converted.files
     assert [(f.level, words in f.message) for f in converted.findings] == [("manual", True)]
+
+
+def test_a_secret_var_is_neither_copied_nor_reported(tmp_path):
+    (tmp_path / "definitions").mkdir()
+    (tmp_path / "dataform.json").write_text(
+        '{"vars": {"api_key": "hunter2hunter2", "sort_key": "day"}}'
+    )
+    (tmp_path / "definitions" / "a.sqlx").write_text(
+        "SELECT '${dataform.projectConfig.vars.api_key}'"
+    )
+    plan = convert_project(tmp_path)
+    written = b"".join(file.after for file in plan.changes).decode()
+    assert "hunter2" not in written + str(plan.findings)
+    assert "env_var('API_KEY', '')" in written
+    assert "sort_key: day" in written

@@ -6,6 +6,7 @@
 //      of which a SQLX placeholder has all three. An action's name stands in it as its key.
 
 const BREAK = "\ufdd4";
+const isVar = (key) => typeof key === "string" && !(key in {}) && key !== "toJSON";
 const marked = (key) => `\ufdd5${key}\ufdd6`;
 
 function start(project, { config, now, skip }) {
@@ -223,7 +224,7 @@ function start(project, { config, now, skip }) {
       const compiled = attempt(fileOf(action), () => compile(action), action);
       done.push({ key, ...place, target, settings, ...compiled, failed: !compiled });
     }
-    const result = { actions: copied(done), errors, exports: {}, varsRead: [...varsRead] };
+    const result = { actions: copied(done), errors, exports: {}, varsRead: [...varsRead].filter(isVar) };
     for (const [path, exported] of includes) {
       host.running = path;
       for (const [name, value] of Object.entries(exported ?? {})) {
