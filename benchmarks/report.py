@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from migrator import convert_project
 from migrator.changes.disk import save
@@ -29,6 +29,13 @@ def writing(plan: Plan, file: Path) -> float:
     return time.process_time() - start
 
 
+def cpu_time(page: Page) -> float:
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
+
+
 def reading(browser: Browser, file: Path) -> dict[str, float]:
     """Give the seconds until the first view is painted, and until each other one is."""
     page, times = browser.new_page(), {}
@@ -36,6 +43,7 @@ def reading(browser: Browser, file: Path) -> dict[str, float]:
     page.goto(file.as_uri())
     page.evaluate(PAINTED)
     times["Opening"] = time.perf_counter() - start
+    times["Opening, the page's CPU time"] = cpu_time(page)
     for view, key in VIEWS.items():
         start = time.perf_counter()
         page.keyboard.press(key)

@@ -71,6 +71,7 @@ def test_a_cause_leads_to_its_line(project, visit):
     assert texts(page, ".row.target .code") == ["farm(k)", "farm(k)"]
     expect(page.locator("article h3")).to_be_in_viewport()
     assert texts(page, ".entry .name") == ["b.sql"]
+    assert texts(page, ".jumps a") == [" toy-no-twin, line 2001"]
     page.go_back()
     expect(page.locator(".cause[open] b >> nth=0")).to_have_text("toy-no-twin")
 

@@ -79,6 +79,7 @@ function fileView(file) {
             : 'Show in the graph',
         ),
     ),
+    hasText && !file.edited && openLines(file),
     counterparts(
       'Translated into',
       translations.filter(([from]) => from === file.path).map(([, to]) => to),
@@ -106,6 +107,28 @@ function fileView(file) {
       findingsApart,
     ),
     hasText && diffOf(file, Number(state.line)),
+  );
+}
+
+/** A way to what is open, which may lie far below the first change. */
+function openLines(file) {
+  const groups = [...groupBy(file.open, ({ kind, level }) => `${level} ${kind.rule}`)].sort(
+    ([a], [b]) => (a < b ? -1 : 1),
+  );
+  return (
+    groups.length > 0 &&
+    h(
+      'p.links.jumps',
+      groups.map(([, [{ kind, level, line }, ...others]]) =>
+        h(
+          'a',
+          { href: within('files', { file: file.path, line }) },
+          dot(level),
+          ` ${kind.rule}, line ${line}`,
+          others.length > 0 && ` and ${number(others.length)} more`,
+        ),
+      ),
+    )
   );
 }
 
