@@ -1,6 +1,8 @@
 """What evaluating a project gives: its actions, and the errors on the way."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from migrator.changes.findings import Level, Rule
@@ -58,6 +60,12 @@ class Action:
     @property
     def disabled(self) -> bool:
         return bool(self.settings.get("disabled"))
+
+    @cached_property
+    def has_script_names(self) -> bool:
+        """Variables and temporary tables are renamed in the action's own SQL, and not in Jinja."""
+        texts = (piece.text or "" for pieces in self.pieces.values() for piece in pieces)
+        return any(re.search(r"(?i)\b(?:declare|temp|temporary)\s", text) for text in texts)
 
     def listed(self, setting: str) -> list[str]:
         value = self.settings.get(setting) or []

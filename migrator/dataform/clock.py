@@ -46,7 +46,7 @@ def _formula(dates: tuple[str, ...], times: tuple[datetime, ...]) -> str | None:
     except ValueError:
         return None
     for months, days in _candidates(first, times[0], form):
-        if all(_shifted(t, months, days).strftime(form) == d for t, d in zip(times, dates)):  # noqa: B905
+        if dates == tuple(_shifted(time, months, days).strftime(form) for time in times):
             month = "" if months is None else f", month={months}"
             return f"run_date('{form}'{month}{f', days={days}' if days else ''})"
     return None

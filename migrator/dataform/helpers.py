@@ -34,7 +34,6 @@ _HEAD = re.compile(r"(?:function\b\s*)?(?:\w*\s*\(([\w\s,]*)\)|(\w+))\s*(?:=>)?"
 _ONLY_JOINS = re.compile(r"(?:[\w\s+;{}]|(?<![=!])=(?![=>]))*")
 _JINJA_WORDS = frozenset("and false is none not or self this true varargs".split())
 _NATIVE = re.compile(r"(?:ctx\.)?(?:ref|resolve|self|when|incremental)\s*\(")
-_SCRIPT = re.compile(r"(?i)\b(?:declare|temp|temporary)\s")
 
 
 def is_words(text: str) -> bool:
@@ -90,9 +89,7 @@ class Helpers:
             return None
         if TABLE.sub(lambda match: values[int(match[1])], template) != text:
             return None
-        # A script's variables and temporary tables are renamed in the action's own text.
-        in_script = any(_SCRIPT.search(p.text or "") for ps in action.pieces.values() for p in ps)
-        if in_script or ";" in masked(text) or not all(map(is_words, values)):
+        if action.has_script_names or ";" in masked(text) or not all(map(is_words, values)):
             return None
         body = jinja(TABLE.sub(lambda match: tag(parameters[int(match[1])]), template.strip()))
         if not _converts_alone(body):

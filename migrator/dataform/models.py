@@ -22,27 +22,27 @@ def write_node(
     head = jinja(sqlx.head).strip() if sqlx else ""
     call = _config_call(_configs(action, body, graph, sources))
     sql = re.sub(r"\A\s*\n", "", jinja(body.sql)).rstrip()
-    written = sql + call.replace("\\'", "'")
+    # dbt finds a model's inputs by rendering it once, and so misses those in other branches.
+    seen = _outside_branches(sql)
     calls = (graph.reference(key) for key in graph.needs[action.key])
-    hints = [
-        f"-- depends_on: {{{{ {c} }}}}" for c in calls if c not in written or _is_hidden(c, body)
-    ]
+    hints = [f"-- depends_on: {{{{ {call} }}}}" for call in calls if call not in seen]
     top = "\n".join([*_comments(action, sources, expanded), call]).strip()
     return "\n\n".join(part for part in (head, top, "\n".join(hints), sql) if part) + "\n"
 
 
-def _is_hidden(call: str, body: Body) -> bool:
-    """dbt finds a model's inputs by rendering it once, and so misses those in other branches."""
-    sql = jinja(body.sql)
-    return call not in re.sub(r"(?s)\{% if .*\{% endif %\}", "", sql)
+def _outside_branches(sql: str) -> str:
+    kept, depth = [], 0
+    for part in re.split(r"(\{% if |\{% endif %\})", sql):
+        depth += (part == "{% if ") - (part == "{% endif %}")
+        kept += [] if depth else [part]
+    return "".join(kept)
 
 
 def _comments(action: Action, sources: Sources, expanded: list[str]) -> list[str]:
     sqlx = sources.sqlx.get(action.path)
     is_script = action.path.endswith(".js")
-    found = (
-        sqlx.comments if sqlx else leading_comments(sources.texts[action.path]) if is_script else []
-    )
+    found = leading_comments(sources.texts[action.path]) if is_script else []
+    found += sqlx.comments if sqlx else []
     texts = (re.sub(r"(?m)\A/[/*]+ ?|\*+/\Z|^[ \t]*\*(?!/) ?", "", text).rstrip() for text in found)
     kept = "\n".join(texts).strip().replace("\n", "\n   ")
     notes = [re.sub(r"(?m)[ \t]+$", "", kept)] if kept else []

@@ -17,7 +17,7 @@ _AFTER_TABLE = frozenset(
 )
 _BEFORE_VALUE = frozenset(
     """ALL AND BETWEEN BY CASE DISTINCT ELSE HAVING INTERVAL IS LIKE LIMIT NOT OF OFFSET ON OR
-    QUALIFY SELECT THEN WHEN WHERE ZONE""".split()
+    QUALIFY SELECT STRUCT THEN VALUE WHEN WHERE ZONE""".split()
 )
 _AFTER_ITEM = frozenset([",", ")", ";", "FROM", "UNION"])
 _TAKES_DATE_PART = re.compile(r"\w+_(?:DIFF|TRUNC)|LAST_DAY")
@@ -95,6 +95,8 @@ def with_values(statement: str, values: Mapping[str, Value]) -> str:
     for use in reversed(variable_uses(statement, values)):
         is_compared = use.before in ("<", ">", "=") and use.after not in "+-*/|[."
         value = values[use.name].bare if is_compared else values[use.name].typed
+        if value.isdigit() and use.clause in ("GROUP", "ORDER") and use.before in ("BY", ","):
+            value = f"CAST({value} AS INT64)"  # A bare number there is a column's position.
         is_item = use.clause == "SELECT" and not use.call and use.after in _AFTER_ITEM
         if is_item and use.before in ("SELECT", "DISTINCT", ","):
             value += f" AS {statement[use.start : use.end]}"

@@ -43,7 +43,8 @@ _DECLARE = re.compile(
 )
 _SET = re.compile(r"(?is)\s*(set)\s+(?P<names>\w+)\s*=\s*(?P<value>.*?)\s*")
 _TEMP_TABLE = re.compile(
-    r"(?i)\s*(create\s+(?:or\s+replace\s+)?temp(?:orary)?\s+table)\s+(?:if\s+not\s+exists\s+)?(\w+)"
+    r"(?i)\s*(create\s+(?:or\s+replace\s+)?temp(?:orary)?\s+table)\s+(?:if\s+not\s+exists\s+)?"
+    r"(?!if\b)(\w+)(?![\w.])"
 )
 _TEMP_FUNCTION = re.compile(r"(?i)\s*create\s+(?:or\s+replace\s+)?temp(?:orary)?\s+function\b")
 _TUNING = re.compile(r"(?i)\s*(set)\s+@@(?:reservation|query_label)\b")

@@ -58,18 +58,17 @@ def run_trials(sources: Sources) -> Trials:
         ),
     }
     changes += [(affix, MARK, {key: MARK}) for key, affix in affixes.items()]
-    runs: list[tuple[datetime, dict[str, Any]]] = [(time, {}) for time in times] + [
-        (times[0], change) for _, _, change in changes
-    ]
-    requests = [
-        {"config": {**sources.config, **change}, "now": int(time.timestamp() * 1000)}
-        for time, change in runs
-    ]
-    results = [Evaluation(result) for result in evaluate(sources.for_engine(), requests)]
+    runs = [_run(sources.config, time) for time in times]
+    runs += [_run({**sources.config, **change}, times[0]) for _, _, change in changes]
+    results = [Evaluation(result) for result in evaluate(sources.for_engine(), runs)]
     for (changed, value, _), result in zip(changes, results[len(times) :], strict=True):
         changed.runs[value] = result
     inputs = list({changed.label: changed for changed, _, _ in changes}.values())
     return Trials(results[0], inputs, times, results[: len(times)])
+
+
+def _run(config: dict[str, Any], time: datetime) -> dict[str, Any]:
+    return {"config": config, "now": int(time.timestamp() * 1000)}
 
 
 def compared_values(var: str, code: str) -> list[str]:

@@ -185,14 +185,12 @@ class _Place:
         if self.slot in NAME_PARTS:
             choice = f"({expression(other)} if {condition} else {expression(self.text)})"
             return None if self._may_vary(other, given) else [(0, len(self.text), tag(choice))]
+        if not self.has_macros or self.action.has_script_names:
+            return None
         spans = []
         for start, end, new in differences(self.text, other):
             old = self.text[start:end]
-            if (
-                not self.has_macros
-                or self._may_vary(new, given)
-                or re.search(f"[;{BREAK}]", old + new)
-            ):
+            if self._may_vary(new, given) or re.search(f"[;{BREAK}]", old + new):
                 return None
             spans.append((start, end, verbatim(jinja(branches(condition, new, old)))))
         return spans

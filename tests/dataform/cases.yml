@@ -189,6 +189,15 @@ cases:
       }} DELETE FROM t WHERE x > CAST(2 + 1 AS INT64) * CAST(1 AS FLOAT64);
       INSERT INTO t SELECT f(2, 1), CAST(NULL AS STRING) AS unset FROM u LIMIT 2;
     lacks: [BEGIN, END]
+  constant_is_no_position:
+    sqlx: 'DECLARE n DEFAULT 2; SELECT a, b FROM t ORDER BY n LIMIT n'
+    has: ORDER BY CAST(2 AS INT64) LIMIT 2
+  variable_in_a_vars_branch:
+    sqlx: |
+      DECLARE n DEFAULT 2;
+      DELETE FROM t WHERE ${dataform.projectConfig.vars.env === "prod" ? "a > n" : "TRUE"}
+    has: WHERE a > 2
+    open: [[dataform-fixed-input, review, 2]]
   insert_columns_are_not_variables:
     sqlx: |
       DECLARE day DEFAULT DATE '2024-01-01';
