@@ -13,7 +13,7 @@ from migrator.sql.convert import convert_query, convert_template, depends_on_zon
 _TAG_OR_TEXT = re.compile(
     r"""(?P<tag>\{[{%\#])
       | '''.*?''' | \"\"\".*?\"\"\" | '(?:\\.|[^'\\\n])*' | "(?:\\.|[^"\\\n])*"
-      | (?:--|\#)[^\n]* | /\*.*?\*/""",
+      | (?:--|\#)[^\r\n]* | /\*.*?\*/""",
     re.DOTALL | re.VERBOSE,
 )
 

@@ -30,7 +30,7 @@ def spelling_of(token: str) -> Spelling:
 
 def unescape(body: str, raw: bool = False) -> str:
     """Give the text that a literal's body stands for."""
-    body = body.replace("\r\n", "\n")
+    body = body.replace("\r\n", "\n").replace("\r", "\n")
     return body if raw else _ESCAPE.sub(_escaped, body)
 
 

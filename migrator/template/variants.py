@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from migrator.errors import UnreadableError
 from migrator.template.blocks import INLINE, Block, Branch, Template
 from migrator.template.tags import Tag
 
@@ -54,6 +55,12 @@ class Variants:
     def covering(self) -> Iterator[Variant]:
         """Give variants that take as many new branches together as their conditions allow."""
         waiting = dict.fromkeys(self.paths)
+        if (
+            sum(len(options) - 2 for options in self.options.values() if options[2:])
+            > MOST_VARIANTS
+        ):
+            message = f"This Jinja has over {MOST_VARIANTS} `elif` branches."
+            raise UnreadableError(message, self.region.start)
         while waiting:
             first = next(iter(waiting))
             wanted = {step for branch in waiting for step in self.paths[branch]}
@@ -147,12 +154,24 @@ class _Builder:
         self.parts.append(" " * (block.end - branch.end))
 
     def _choose(self, block: Block) -> Branch | None:
+        fitting = set(self._fitting(block))
+
         def rank(branch: Branch | None) -> tuple[bool, ...]:
-            fits = all(self._fits(*claim) for claim in _claims(block, branch))
             absent = branch not in self.of.paths
-            return branch in self.forced, fits, branch in self.wanted, absent == self.sparse
+            wanted = branch in self.wanted
+            return branch in self.forced, branch in fitting, wanted, absent == self.sparse
 
         return max(self.of.options[block], key=rank)
+
+    def _fitting(self, block: Block) -> Iterator[Branch | None]:
+        """Give the choices that agree with the conditions already taken for true or false."""
+        for branch in block.branches:
+            condition, negated = _condition(branch)
+            if not condition or self._fits(condition, not negated):
+                yield branch
+            if condition and not self._fits(condition, negated):
+                return
+        yield None
 
     def _fits(self, condition: str, holds: bool) -> bool:
         equality = _EQUALITY.fullmatch(condition)
@@ -160,23 +179,26 @@ class _Builder:
             return (self.known[equality[1]] == equality[2]) == holds
         return self.known.get(condition, holds) == holds
 
-    def _assume(self, block: Block, branch: Branch | None) -> None:
-        for condition, holds in _claims(block, branch):
+    def _assume(self, block: Block, taken: Branch | None) -> None:
+        """Note what taking a branch implies: each earlier condition is false, and its own true."""
+        for branch in block.branches:
+            condition, negated = _condition(branch)
+            holds = (branch is taken) != negated
             self.known.setdefault(condition, holds)
             if holds and (equality := _EQUALITY.fullmatch(condition)):
                 self.known.setdefault(equality[1], equality[2])
+            if branch is taken:
+                return
 
 
-def _claims(block: Block, taken: Branch | None) -> Iterator[tuple[str, bool]]:
-    """Say what taking a branch implies: each earlier condition is false, and its own is true."""
-    for branch in block.branches if block.name == "if" else ():
-        assert branch.tag
-        if branch.tag.name != "else":
-            words = branch.tag.code[len(branch.tag.name) :].replace('"', "'").split()
-            negated = len(words) == 2 and words[0] == "not"
-            yield "".join(words[negated:]), (branch is taken) != negated
-        if branch is taken:
-            return
+def _condition(branch: Branch) -> tuple[str, bool]:
+    """Give a branch's test in one spelling, or "" if it has none, and whether it is negated."""
+    tag = branch.tag
+    if tag is None or tag.name not in ("if", "elif"):
+        return "", False
+    words = tag.code[len(tag.name) :].replace('"', "'").split()
+    negated = len(words) == 2 and words[0] == "not"
+    return "".join(words[negated:]), negated
 
 
 def _renders(child: Tag | Block) -> bool:

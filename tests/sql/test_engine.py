@@ -2,6 +2,7 @@
 
 import pytest
 
+from migrator import convert_sql
 from migrator.errors import CannotRunError
 from migrator.settings import Settings
 from tests.sql.checks import convert, converts, flagged
@@ -135,3 +136,10 @@ def test_long_chains_convert():
 def test_a_faulty_pack_names_its_fault(pack, message):
     with pytest.raises(CannotRunError, match=message):
         convert("select f(1)", settings=Settings(rule_packs=(pack,)))
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_line_ends_change_nothing_else(line_end):
+    sql = "-- one\n{{ config() }}\nselect countif(a), # two\n'''x\ny'''\nfrom t"
+    expected = "-- one\n{{ config() }}\nselect count_if(a), -- two\n'x\\ny'\nfrom t"
+    assert convert_sql(sql.replace("\n", line_end)).sql == expected.replace("\n", line_end)
