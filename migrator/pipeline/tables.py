@@ -11,6 +11,7 @@ from migrator.dbt.resources import Resource, has_jinja
 from migrator.dbt.yaml_text import MISSING, Node, read_yaml
 from migrator.sql.tokens import RESERVED
 
+_PLACES = ("schema", "dataset", "database", "project")
 _NEXT_WORD = re.compile(r"\s*(\w*)")
 
 
@@ -44,7 +45,10 @@ def dataset_of(project: Project, resource: Resource) -> str:
 
 
 def builds_only_in(project: Project, dataset: str) -> bool:
-    """Tell whether every target puts a node with no schema of its own in this dataset."""
+    """Tell whether every target puts a new seed in this dataset."""
+    seeds = read_yaml(project.files.text(project.path))["seeds"]
+    if any(node.key.lstrip("+") in _PLACES for node in seeds.walk()):
+        return False
     datasets = set(map(_dataset, _profile(project)["outputs"].entries.values()))
     return datasets == {dataset} and not _names_its_own_tables(project)
 

@@ -103,8 +103,12 @@ def test_a_jobs_destination_and_the_tasks_own_settings_are_kept():
 
 
 def test_an_empty_table_gets_its_ddl():
-    fields = "[{'name': 'id', 'type': 'INTEGER', 'mode': 'REQUIRED'}, {'name': 'order', 'type': 'FLOAT', 'mode': 'REPEATED'}]"
-    code = f"BigQueryCreateEmptyTableOperator(task_id='q', dataset_id='d', table_id='t', schema_fields={fields})"
+    fields = [
+        {"name": "id", "type": "INTEGER", "mode": "REQUIRED"},
+        {"name": "order", "type": "FLOAT", "mode": "REPEATED"},
+    ]
+    table = f"dataset_id='d', table_id='t', schema_fields={fields}"
+    code = f"BigQueryCreateEmptyTableOperator(task_id='q', {table})"
     ddl = "create table if not exists d.t ( id bigint not null, `order` array<double> )"
     assert task(convert(code)).arguments["sql"].split() == ddl.split()
 
@@ -112,7 +116,7 @@ def test_an_empty_table_gets_its_ddl():
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("BigQueryCheckOperator(task_id='q', sql='select 1')", "legacy SQL"),
+        ("BigQueryCheckOperator(task_id='q', sql='select 1 from [p:d.t]')", "legacy SQL"),
         (QUERY.format("build_sql()"), "put together while the DAG runs"),
         (QUERY.format("'select {}'.format(1)"), "put together while the DAG runs"),
         (QUERY.format("'gone.sql'"), "gone.sql"),
@@ -134,6 +138,13 @@ def test_anything_else_of_googles_stays_with_one_finding(code, message):
     assert finding.level == "manual" and message in finding.message
     assert converted["dags/d.py"].endswith(code + "\n")
     assert converted["requirements.txt"] == "apache-airflow-providers-google\n"
+
+
+def test_sql_that_may_be_legacy_and_googles_command_line_are_reported():
+    converted = convert("BigQueryCheckOperator(task_id='q', sql='select count(*) from d.t')")
+    assert task(converted).arguments["check"] is True
+    assert [finding.rule for finding in converted.findings()] == ["maybe-legacy-sql"]
+    assert "`bq`" in convert("Bash(task_id='q', bash_command='cd x && bq load d.t f')").messages()
 
 
 def test_a_dag_is_never_run_and_a_broken_one_is_reported(tmp_path):
@@ -189,18 +200,23 @@ def test_a_scan_goes_only_if_dbt_already_runs_its_tests(run, scan, left):
 
 
 def test_each_call_of_a_scanning_function_keeps_its_own_task_id():
-    code = "from airflow.decorators import task\nfrom lib.soda import check\n@task\ndef scan(what):\n    check(what)\n"
+    code = "from airflow.decorators import task\nfrom lib.soda import check\n"
+    code += "@task\ndef scan(what):\n    check(what)\n"
     converted = convert(
         code + "scan('orders') >> scan('orders') >> scan.override(task_id='last')('orders')",
         **CHECKS,
     )
     assert Loaded(converted["dags/d.py"]).edges == {("scan", "scan__1"), ("scan__1", "last")}
-    assert "Soda still reads" in convert(code + "scan.expand(what=['orders'])", **CHECKS).messages()
+    assert (
+        "still reads BigQuery"
+        in convert(code + "scan.expand(what=['orders'])", **CHECKS).messages()
+    )
 
 
 def test_with_dynamic_tables_a_run_does_not_recreate_their_seeds():
     assert "DbtSeedLocalOperator(" in Converted(files_under(FIXTURE))["dags/bike_hire.py"]
     converted = Converted(files_under(FIXTURE), dynamic_tables=True)
+    assert "EmptyOperator" not in converted["dags/bike_hire.py"]
     assert "create_dataset >> check_raw >> marts >> publish" in converted["dags/bike_hire.py"]
 
 
@@ -215,10 +231,12 @@ def test_a_dag_with_a_bom_crlf_tabs_and_accents_converts_alike():
 
 def test_requirements_and_images_get_the_new_adapter():
     files = {
-        "requirements.txt": "dbt-bigquery==1.8.2  # dbt\napache-airflow[google,s3]\n# dbt-bigquery\npandas",
+        "requirements.txt": "dbt-bigquery==1.8.2  # dbt\napache-airflow[google,s3]\n"
+        "# dbt-bigquery\npandas",
         "Dockerfile": "RUN pip install dbt-bigquery>=1.5,<2 && deactivate\n",
     }
-    converted = convert(QUERY.format("'select 1'"), **files)
+    converted = convert(QUERY.format("'select 1'") + "\nVENV = ['dbt-bigquery==1.8']", **files)
+    assert "VENV = ['dbt-clickzetta']" in converted["dags/d.py"]
     kept = (
         "dbt-clickzetta  # dbt\napache-airflow[s3]\n# dbt-bigquery\npandas\nclickzetta-connector\n"
     )

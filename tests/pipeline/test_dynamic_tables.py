@@ -19,7 +19,8 @@ AROUND = {
     "dbt/models/merged.sql": "{{ config(materialized='incremental') }} select 1 as id",
     "dbt/models/plain.sql": "select 1 as id",
     "dbt/models/stamped.sql": "select current_timestamp() as at",
-    "dbt/models/inlined.sql": "{{ config(materialized='ephemeral') }} select * from {{ ref('plain') }}",
+    "dbt/models/inlined.sql": "{{ config(materialized='ephemeral') }} "
+    "select * from {{ ref('plain') }}",
     "dbt/models/risky.sql": "{{ config(materialized='ephemeral') }} select rand() as r",
     "dbt/seeds/codes.csv": "id\n1\n",
 }
@@ -29,6 +30,7 @@ TAKEN = [
     "select * from {{ ref('inlined') }} join {{ ref('codes') }} using (id)",
     "select {{ steady('a') }}, {{ dbt_utils.generate_surrogate_key(['a']) }} from main.t",
     "-- not current_date\nselect brand(1), is_current_date {# var('x') #} from main.t",
+    "{{ config(materialized='table', post_hook='grant select on {{ this }} to r') }} select 1",
     "{{ config(pre_hook=[]) }} select '{{ target.name }}'",
 ]
 REFUSED = {
@@ -40,6 +42,7 @@ REFUSED = {
     "select {{ var('day') }}": "uses var",
     "select '{{ run_started_at }}'": "run_started_at",
     "select {{ outer() }}": "calls outer, which calls inner, which uses current_date",
+    "select * from `shop-prod.main.a_view`": "reads a_view, a view",
     "{{ from_view() }}": "reads a_view, a view",
     "select * from {{ ref('stamped') }}": "reads stamped, a table that each dbt run recreates",
     "select * from {{ ref('risky') }}": "inlines risky, which uses rand",

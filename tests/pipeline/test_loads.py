@@ -123,7 +123,8 @@ def test_a_file_of_the_same_name_elsewhere_is_taken_with_a_finding():
 def test_every_kind_of_reader_follows_a_seed_that_had_to_be_renamed():
     readers = {
         "dbt/models/raw.sql": "select raw.a from `shop-prod.main.raw` where true -- from main.raw",
-        "dbt/models/b.yml": 'models: [{name: a, tests: [{x: {to: "source(\\"main\\", \\"raw\\")"}}]}]',
+        "dbt/models/b.yml": "models: [{name: a, tests: [{x: {to: "
+        '"source(\\"main\\", \\"raw\\")"}}]}]',
     }
     converted = convert(b"a\nx\n", **readers)
     assert (
@@ -135,8 +136,21 @@ def test_every_kind_of_reader_follows_a_seed_that_had_to_be_renamed():
     assert "main.raw is now the seed main_raw" in converted.messages("review")
 
 
+def test_a_sources_freshness_is_not_lost_silently():
+    fresh = SOURCES + "        freshness: {warn_after: {count: 1, period: day}}\n"
+    assert "now a seed" in convert(b"a\nx\n", **{"dbt/models/sources.yml": fresh}).messages()
+
+
+def test_digits_that_went_through_pandas_are_text_as_pandas_wrote_them():
+    fields = [{"name": "at", "type": "DATE"}, {"name": "zip"}, {"name": "n"}]
+    dirty = {"data/dirty.csv": "at;zip;n\n1.1.25;007;1\n2.1.25;010;\n"}
+    converted = convert(None, f"schema_fields={fields}", before=FIX.format(more=""), **dirty)
+    assert converted[SEED] == "at,zip,n\n1.1.25,7,1.0\n2.1.25,10,\n"
+
+
 def test_a_sources_tests_move_to_the_seed_converted():
-    tests = "        columns:\n          - name: a\n            tests:\n              - not_null: {config: {where: cast(1 as int64) > 0}}\n"
+    tests = "        columns:\n          - name: a\n            tests:\n"
+    tests += "              - not_null: {config: {where: cast(1 as int64) > 0}}\n"
     converted = convert(b"a\nx\n", **{"dbt/models/sources.yml": SOURCES + tests})
     assert "cast(1 as bigint) > 0" in str(converted.yaml()["seeds"][0]["columns"])
 

@@ -35,7 +35,8 @@ def only_test(converted):
             ("accepted_values", {"values": ["a", "b"]}, {}),
         ),
         (
-            'invalid_count(kind) = 0: {valid values: ["it\'s"], filter: "ifnull(id, 0) > cast(1 as int64)"}',
+            'invalid_count(kind) = 0: {valid values: ["it\'s"], '
+            'filter: "ifnull(id, 0) > cast(1 as int64)"}',
             (
                 "soda_rows",
                 {"condition": "not (kind in ('it\\'s'))"},
@@ -136,7 +137,8 @@ def test_a_table_that_dbt_does_not_know_becomes_a_source():
         "models:\n  - name: orders\n    columns:\n      - name: ID\n        tests: [not_null]",
         "models:\r\n    -   name: orders\r\n        columns:\r\n            - name: kind\r\n",
         "models: [{name: orders, columns: [{name: id}]}]\n",
-        "models:\n  - name: other\n    columns: &c\n      - name: id\n  - name: orders\n    columns: *c\n",
+        "models:\n  - name: other\n    columns: &c\n      - name: id\n"
+        "  - name: orders\n    columns: *c\n",
     ],
 )
 def test_tests_join_an_existing_entry_and_disturb_nothing(entry):

@@ -154,7 +154,7 @@ def test_without_a_schedule_tasks_stay_drafts_and_others_tasks_are_spared(tmp_pa
         state, ["task", "create", "refresh_all", "--type", "SQL", "--folder", str(folder)]
     )
     workspace.file.write_text(json.dumps(state))
-    assert "No DDL draft for main.a" in workspace.run("setup")
+    assert "2 DDL drafts are left out" in workspace.run("setup")
     assert {task["task_edit_state"] for task in workspace.tasks.values()} == {10}
     assert "shop_refresh stays" in workspace.run("teardown")
     assert list(workspace.tasks) == ["refresh_all"]

@@ -1,5 +1,6 @@
 """Points Cosmos at the project's new profile, as it has no mapping for the Lakehouse."""
 
+import re
 from collections.abc import Sequence
 
 import libcst as cst
@@ -12,7 +13,8 @@ from migrator.dbt.project import Project
 from migrator.dbt.yaml_text import read_yaml
 from migrator.pipeline.airflow.dbt_steps import beside
 from migrator.pipeline.airflow.editor import Editor
-from migrator.pipeline.airflow.script import argument, keywords
+from migrator.pipeline.airflow.requirements import REQUIREMENT
+from migrator.pipeline.airflow.script import Script, argument, keywords
 from migrator.pipeline.airflow.tidy import is_googles
 from migrator.pipeline.airflow.values import is_known, value
 from migrator.pipeline.tables import nearest
@@ -22,6 +24,8 @@ PROFILE_MAPPING = Rule(
     why="Cosmos has no profile mapping for the Lakehouse, so it reads the project's profiles.yml.",
     advice="Give ProfileConfig a profiles_yml_filepath, and a target that this file defines.",
 )
+
+_ADAPTER = re.compile(r"dbt-bigquery(?:[=<>~!][\w=<>~!.,* ]*)?")
 
 
 def rewrite_profiles(draft: Draft, editor: Editor, projects: Sequence[Project]) -> list[cst.Call]:
@@ -66,6 +70,14 @@ def rewrite_profiles(draft: Draft, editor: Editor, projects: Sequence[Project]) 
         )
         _note(draft, editor, start, project, target, dataset)
     return done
+
+
+def rewrite_packages(script: Script) -> None:
+    """Swap the adapter in the lists of packages that virtual environments are built from."""
+    for node in script.parents if "dbt-bigquery" in script.text else ():
+        if isinstance(node, cst.SimpleString) and _ADAPTER.fullmatch(node.raw_value):
+            start, end = script.span(node)
+            script.patch.replace(REQUIREMENT, start, end, f"{node.quote}dbt-clickzetta{node.quote}")
 
 
 def _note(

@@ -1,7 +1,6 @@
 """Rewrites one DAG, task by task."""
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
 import libcst as cst
 
@@ -10,29 +9,24 @@ from migrator.changes.findings import CONVERTED, MANUAL, Rule
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
 from migrator.pipeline.airflow import sql_tasks
-from migrator.pipeline.airflow.cosmos import rewrite_profiles
+from migrator.pipeline.airflow.cosmos import rewrite_packages, rewrite_profiles
 from migrator.pipeline.airflow.dbt_steps import covers, find_runs, run_dbt
 from migrator.pipeline.airflow.editor import Editor
 from migrator.pipeline.airflow.file_loads import Route, is_load, other_user, read_route
 from migrator.pipeline.airflow.finding import GOOGLE_CODE
+from migrator.pipeline.airflow.leftovers import report_leftovers
 from migrator.pipeline.airflow.schedules import is_dag
 from migrator.pipeline.airflow.script import Script
-from migrator.pipeline.airflow.soda_steps import is_sodas, scanned, soda_use
+from migrator.pipeline.airflow.soda_steps import SODA_STEP, scanned, soda_use
 from migrator.pipeline.airflow.sql_text import NoSqlError, SqlText
 from migrator.pipeline.airflow.steps import Step, find_steps
-from migrator.pipeline.airflow.tidy import is_googles, tidy
+from migrator.pipeline.airflow.tidy import tidy
 from migrator.pipeline.loads.copy import COPY
 from migrator.pipeline.loads.load import BY_HAND, NoSeedError
 from migrator.pipeline.loads.rewrite import Loads
 from migrator.pipeline.loads.seeds import FILE_LOAD, Seed
 from migrator.pipeline.soda.rewrite import Tested
 from migrator.pipeline.tables import Table
-
-SODA_STEP = Rule(
-    "soda-task",
-    why="This task's checks are now dbt tests.",
-    advice="Run `dbt test` with the checks' tags in its place, once each check has a test.",
-)
 
 
 class Dag:
@@ -89,8 +83,10 @@ class Dag:
             if use := soda_use(self.script, step):
                 self._replace_scan(step, use, tested)
         self.editor.finish()
-        self._report_google()
-        self._report_soda()
+        functions = {s.function for s in self.steps if s.call in self.settled and s.function}
+        functions -= {step.function for step in self.steps if self.editor.keeps(step)}
+        report_leftovers(self.script, self.settled | functions, self.steps)
+        rewrite_packages(self.script)
         tidy(self.script, self.editor.new_imports, is_dag(self.script))
 
     def _replace_load(self, step: Step, made: Seed | str, frozen: Sequence[Resource]) -> None:
@@ -161,36 +157,3 @@ class Dag:
             tags = [f"tag:{file.tag}" for file in files]
             run_dbt(self.editor, step, SODA_STEP, self.runs, "test", tags, tables[0].project.root)
             self._note(step, SODA_STEP)
-
-    def _report_soda(self) -> None:
-        """A scan may also run where no task is in sight, as under `expand()`."""
-        script = self.script
-        scans = [step for step in self.steps if step.call in self.settled]
-        seen = {node for step in scans for node in (step.call, step.function) if node}
-        seen -= {step.function for step in scans if self.editor.keeps(step)}
-        for local in (name for name, dotted in script.imported.items() if is_sodas(dotted)):
-            for use in script.uses(local):
-                if seen.isdisjoint(script.ancestors(use)):
-                    script.patch.note(
-                        SODA_STEP, script.start(use), MANUAL, "Soda still reads BigQuery."
-                    )
-
-    def _report_google(self) -> None:
-        script = self.script
-        for local, dotted in script.imported.items():
-            is_astro = dotted.startswith("astro.sql") and not dotted.startswith("astro.sql.table")
-            if not (is_googles(dotted) or is_astro or dotted in ("airflow", "google")):
-                continue
-            for use in script.uses(local):
-                whole = [
-                    use,
-                    *takewhile(lambda n: isinstance(n, cst.Attribute), script.ancestors(use)),
-                ][-1]
-                name = script.dotted(whole)
-                if (is_astro or is_googles(name)) and self.settled.isdisjoint(
-                    script.ancestors(use)
-                ):
-                    message = f"{name.rpartition('.')[2]} still calls Google Cloud."
-                    script.patch.note(GOOGLE_CODE, script.start(use), MANUAL, message)
-                    if name.startswith("google."):  # A client is one job, however often it is used.
-                        break

@@ -109,9 +109,10 @@ class Editor:
 
     def finish(self) -> None:
         """A task that cannot be taken out with the order kept stays, as one that does nothing."""
+        removable = self._removable()
         going: dict[cst.CSTNode | str, Rule] = {}
         for step, rule in self._going.items():
-            if self._is_detachable(step) and self.graph.without([*going, step.call]):
+            if step.call in removable:
                 going[step.call] = self._retired[step] = rule
                 if step.call not in self.graph.mentions:
                     self._gone[self.script.statement(step.call)] = rule
@@ -122,6 +123,16 @@ class Editor:
             self._rejoin(going)
         self._remove_functions()
         remove_statements(self.script, self._gone)
+
+    def _removable(self) -> list[cst.Call]:
+        calls = [step.call for step in self._going if self._is_detachable(step)]
+        if self.graph.without(calls):
+            return calls
+        found: list[cst.Call] = []
+        for call in calls * 2:  # One may be able to go only once a later one has.
+            if call not in found and self.graph.without([*found, call]):
+                found.append(call)
+        return found
 
     def _is_detachable(self, step: Step) -> bool:
         script, call = self.script, step.call

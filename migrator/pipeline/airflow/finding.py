@@ -16,7 +16,9 @@ GOOGLE_CODE = Rule(
 )
 
 _AIRFLOW = re.compile(rb"(?m)^\W*(?:from|import)\s+(?:airflow|cosmos|astro)\b")
-_CONCERNS = re.compile(rb"(?i)google|bigquery|gcs|astro\b|cosmos|soda|\bdbt\b|gbq")
+_CONCERNS = re.compile(
+    rb"(?i)google|bigquery|gcs|astro\b|cosmos|soda|\bdbt\b|gbq|\bbq |gsutil|gcloud"
+)
 _CLIENT = re.compile(
     r"(?m)^[ \t]*(?:(?:from|import) (?:google\.cloud|pandas_gbq|bigframes)\b.*"
     r"|[^#\n]*\.(?:to|read)_gbq\(.*)"

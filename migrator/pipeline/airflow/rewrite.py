@@ -14,8 +14,9 @@ from migrator.dbt.resources import Resource
 from migrator.dbt.sql_files.world import Library
 from migrator.lazy import lazy
 from migrator.pipeline.airflow import requirements, sql_tasks
-from migrator.pipeline.airflow.dag import SODA_STEP, Dag
+from migrator.pipeline.airflow.dag import Dag
 from migrator.pipeline.airflow.schedules import read_schedules
+from migrator.pipeline.airflow.soda_steps import SODA_STEP
 from migrator.pipeline.airflow.sql_text import SqlText
 from migrator.pipeline.loads.rewrite import Loads
 from migrator.pipeline.paths import airflow_home, dags_folder

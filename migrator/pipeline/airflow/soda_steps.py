@@ -4,12 +4,19 @@ import posixpath
 import re
 from collections.abc import Collection
 
+from migrator.changes.findings import Rule
 from migrator.pipeline.airflow.script import Script
 from migrator.pipeline.airflow.steps import Step
 from migrator.pipeline.airflow.values import strings_in, value
 
+SODA_STEP = Rule(
+    "soda-task",
+    why="This task's checks are now dbt tests.",
+    advice="Run `dbt test` with the checks' tags in its place, once each check has a test.",
+)
+
 _SODA = re.compile(r"(?:^|\.)soda(?:_\w+)?(?:\.|$)")
-_SCAN = re.compile(r"\bsoda\s+scan\b")
+SCAN = re.compile(r"\bsoda\s+scan\b")
 _OTHER_COMMAND = re.compile(r"(?:^|[;&|\n])\s*(?!cd |source |\. |export |set |\S*soda\s)[\w/.]")
 
 
@@ -20,7 +27,7 @@ def is_sodas(dotted: str) -> bool:
 def soda_use(script: Script, step: Step) -> str:
     """Give `only` for a task that does nothing but scan, `also` for one that does more."""
     command = value(script, step.arguments.get("bash_command"))
-    if isinstance(command, str) and _SCAN.search(command):
+    if isinstance(command, str) and SCAN.search(command):
         return "also" if _OTHER_COMMAND.search(command.replace("\\\n", " ")) else "only"
     runs = step.arguments.get("python_callable")
     if is_sodas(script.dotted(runs or step.call)) and not step.function:

@@ -6,7 +6,7 @@ from typing import Any
 
 import libcst as cst
 
-from migrator.changes.findings import CONVERTED, Rule
+from migrator.changes.findings import CONVERTED, REVIEW, Rule
 from migrator.changes.patch import Patch
 from migrator.dbt.column_types import sql_type
 from migrator.dbt.seeds.short_years import needs_quotes
@@ -27,6 +27,11 @@ SQL_TASK = Rule(
     why="The task's SQL is converted, and a small operator beside the DAGs runs it through the "
     "Lakehouse's connector.",
 )
+LEGACY = Rule(
+    "maybe-legacy-sql",
+    why="The task does not turn legacy SQL off, and its SQL was converted as standard SQL.",
+    advice="If it did run as legacy SQL, check it: a comma between tables meant UNION ALL there.",
+)
 
 _TUNING = frozenset(
     """allow_large_results clustering flatten_results use_query_cache if_exists
@@ -40,6 +45,7 @@ class SqlTask:
     arguments: dict[str, str] = field(default_factory=dict)  # For the new operator, as Python.
     places: list[cst.BaseExpression | str] = field(default_factory=list)
     text: str = ""  # All its SQL, and the tables that it writes.
+    may_be_legacy: bool = False
 
 
 def read_task(editor: Editor, step: Step, sql: SqlText) -> SqlTask | None:
@@ -65,6 +71,8 @@ def convert_task(editor: Editor, step: Step, task: SqlTask, sql: SqlText) -> Non
         sql.convert(editor.script, place)
     editor.replace(step, SQL_TASK, editor.require(SQL_TASK, MODULE, OPERATOR), task.arguments)
     editor.patch.note(SQL_TASK, editor.script.start(step.call), CONVERTED)
+    if task.may_be_legacy:
+        editor.patch.note(LEGACY, editor.script.start(step.call), REVIEW)
 
 
 def _significant(options: Options) -> Options:
@@ -102,18 +110,24 @@ def _query(editor: Editor, options: Options, sql: SqlText, key: str, table: Any)
         raise NoSqlError("It has no SQL in sight.")
     places = sql.places(script, node)
     text = "\n".join(sql.text(script, place) for place in places)
-    # Both the API and the operators take SQL as legacy unless they are told otherwise.
-    is_standard = value(script, options.pop("use_legacy_sql", None)) in (False, "false", "False")
-    is_standard |= "use_legacy_sql" in script.text and "default_args" in script.text
-    if not is_standard and not text.lstrip().lower().startswith("#standardsql"):
-        raise NoSqlError("It runs legacy SQL, as it does not set use_legacy_sql to False.")
     task = SqlTask({"sql": editor.kept(node)}, places, f"{text}\n{table or ''}")
+    task.may_be_legacy = _may_be_legacy(script, options.pop("use_legacy_sql", None), text)
     disposition = options.pop("write_disposition", None)
     if table:
         task.arguments["destination"] = editor.quote(_name(sql, str(table).replace(":", ".")))
         if disposition:
             task.arguments["write_disposition"] = editor.kept(disposition)
     return task
+
+
+def _may_be_legacy(script: Script, option: cst.BaseExpression | None, sql: str) -> bool:
+    """The API and the operators take SQL as legacy unless they are told otherwise."""
+    is_standard = "`" in sql or sql.lstrip().lower().startswith("#standardsql")
+    if is_standard or value(script, option) in (False, "false", "False"):
+        return False
+    if value(script, option) is True or re.search(r"\[[\w-]+[:.][\w.:-]+\]", sql):
+        raise NoSqlError("It runs legacy SQL.")
+    return not re.search(r"""["']use_legacy_sql["']\s*:\s*False""", script.text)
 
 
 def _name(sql: SqlText, table: str) -> str:

@@ -6,16 +6,17 @@ from typing import NamedTuple
 from migrator.changes.draft import Draft
 from migrator.dbt.overrides.survey import Survey
 from migrator.dbt.project import Project
-from migrator.dbt.resources import Resource
+from migrator.dbt.resources import Resource, Setting
 from migrator.lazy import deep, lazy
 from migrator.pipeline.dynamic.code import Reader
 
 _LOST = {
     "pre_hook": "has a pre-hook, which the adapter never runs for a dynamic table",
-    "post_hook": "has a post-hook, which a scheduled refresh would not run",
+    "post_hook": "has a post-hook that does more than grant, and a scheduled refresh runs none",
     "sql_header": "has a sql_header, which a dynamic table ignores",
     "on_configuration_change": "sets on_configuration_change, which has to be `continue`",
 }
+_GRANT = re.compile(r"(?is)\s*(?:grant|revoke)\s[^;]*;?\s*")
 _EXTERNAL = re.compile(r"\bexternal\s*:")
 
 
@@ -55,7 +56,7 @@ class Choice:
         named = [("", name) for name in model.refs] + model.sources
         if (verdict := self._of_inputs(named)).obstacle:
             return verdict
-        code = self.reader.read(self.draft.files.text(model.path))
+        code = self.reader.read(self.draft.files.text(model.path), model.name)
         if code.obstacle:
             return Verdict(code.obstacle)
         if self._runs_elsewhere:
@@ -73,7 +74,7 @@ class Choice:
             return "was written after the conversion"
         if model.open_config:
             return "has configs that are known only when dbt runs"
-        lost = (s.key for s in model.settings if s.key in _LOST and (s.value or not s.known))
+        lost = (setting.key for setting in model.settings if _is_lost(setting))
         if key := next(lost, None):
             return _LOST[key]
         if model.merged("contract").get("enforced"):
@@ -126,3 +127,10 @@ class Choice:
     @lazy
     def _runs_elsewhere(self) -> bool:
         return Survey(self.draft, self.project).is_multi_warehouse
+
+
+def _is_lost(setting: Setting) -> bool:
+    if setting.key not in _LOST or (setting.known and not setting.value):
+        return False
+    hooks = setting.value if isinstance(setting.value, list) else [setting.value]
+    return setting.key != "post_hook" or not all(_GRANT.fullmatch(str(hook)) for hook in hooks)

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from migrator.dbt.calls import REF, SOURCE
 from migrator.dbt.project import Project
+from migrator.errors import UnreadableError
 from migrator.lazy import lazy
+from migrator.template.tags import find_tags
 
 _COMMENT = re.compile(r"(?s)\{#.*?#\}")
 _SQL_COMMENT = re.compile(r"(?s)('(?:\\.|[^'\\\n])*'|\"(?:\\.|[^\"\\\n])*\")|--[^\n]*|/\*.*?\*/")
-_TAG = re.compile(r"(?s)\{\{.*?\}\}|\{%.*?%\}")
 _MACRO = re.compile(r"(?s)\{%[-+]?\s*macro\s+(?:\w+?__)?(\w+)(.*?)endmacro")
 _CALL = re.compile(r"""adapter\.dispatch\(\s*["'](\w+)|(?:(\w+)\.)?\b(\w+)\s*\(""")
 _INPUT = re.compile(r"\b(?:ref|source)\s*\(")
+_HARD_CODED = re.compile(r"\s(?:from|join|FROM|JOIN)\s+[`\w.-]+\.`?(\w+)")
 _VOLATILE_WORDS = ("current_", "rand", "now", "uuid", "session_user", "tablesample", "system_time")
 _VOLATILE = re.compile(
     r"\b(?:current_(?:date|datetime|time|timestamp)|tablesample|system_time"
@@ -55,9 +57,16 @@ class Reader:
                     found[name] = found.get(name, "") + "{% " + body + "%}\n"
         return found
 
-    def read(self, text: str) -> Code:
+    def read(self, text: str, own: str = "") -> Code:
+        try:
+            return self._read(text, own)
+        except UnreadableError:
+            return Code("has Jinja that cannot be read", [])
+
+    def _read(self, text: str, own: str) -> Code:
         text = _COMMENT.sub("", text)
-        code = "\n".join(_TAG.findall(text))
+        tags = (tag.code for tag in find_tags(text) if tag.name != "config")
+        code = "\n".join(tags)
         inputs = [("", name) for _, name in REF.findall(code)] + SOURCE.findall(code)
         if found := _OF_THE_RUN.search(code):
             return Code(f"uses {found[0]}, which can change from one dbt run to the next", [])
@@ -73,7 +82,9 @@ class Reader:
                 if inner.obstacle:
                     return Code(f"calls {name}, which {inner.obstacle}", [])
                 inputs += inner.inputs
-        return Code("", inputs)
+        # A model that is read by its table's name is an input too.
+        named = (name for name in _HARD_CODED.findall(text) if name != own)
+        return Code("", inputs + [("", name) for name in named if self.project.ref(name)])
 
     def _macro(self, name: str) -> Code:
         if name not in self._macros:

@@ -1,12 +1,13 @@
 """Turns the models that qualify into dynamic tables, or only lists them."""
 
 from migrator.changes.draft import Draft
-from migrator.changes.findings import CONVERTED, REVIEW, Rule
+from migrator.changes.findings import REVIEW, Rule
 from migrator.changes.patch import Patch
 from migrator.dbt.calls import config_calls
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
 from migrator.pipeline.dynamic.choice import Choice, Verdict
+from migrator.template.code import Value
 
 FULL_REFRESH = "dbt run --full-refresh --select config.materialized:dynamic_table"
 
@@ -96,15 +97,22 @@ def _configure(patch: Patch, model: Resource) -> None:
         if setting and setting.place == "call" and item.key and item.key.start == setting.offset
     )
     item = next(items, None)
-    if item is None or item.key is None:
-        lines = ",\n".join(f"    {key}='{value}'" for key, value in _CONFIG.items())
-        patch.edit(DYNAMIC_TABLE, 0, 0, f"{{{{ config(\n{lines}\n) }}}}\n\n")
-        patch.note(DYNAMIC_TABLE, 0, CONVERTED)
-        return
+    # A call cannot name a key twice, but dbt adds up the hooks of two calls.
+    has_hook = any(s.key == "post_hook" and s.place == "call" for s in model.settings)
+    apart = [key for key in _CONFIG if item is None or (has_hook and key == "post_hook")]
+    if apart:
+        lines = ",\n".join(f"    {key}='{_CONFIG[key]}'" for key in apart)
+        patch.replace(DYNAMIC_TABLE, 0, 0, f"{{{{ config(\n{lines}\n) }}}}\n\n")
+    if item is not None:
+        _extend_call(patch, item, {k: v for k, v in _CONFIG.items() if k not in apart})
+
+
+def _extend_call(patch: Patch, item: Value, config: dict[str, str]) -> None:
+    assert item.key
     text, mark = patch.text, item.text[0]
     lead = text[text.rfind("\n", 0, item.key.start) + 1 : item.key.start]
     comma = ", " if lead.strip() else f",\n{lead}"
     # The new entries are spelled as this one is, in a call or in a dictionary.
     spelling = text[item.key.start : item.start]
-    entries = (spelling.replace("materialized", k) + mark + v + mark for k, v in _CONFIG.items())
+    entries = (spelling.replace("materialized", k) + mark + v + mark for k, v in config.items())
     patch.replace(DYNAMIC_TABLE, item.start, item.end, comma.join(entries)[len(spelling) :])

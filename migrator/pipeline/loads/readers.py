@@ -25,6 +25,7 @@ READER = Rule(
 SOURCE_GONE = Rule(
     "source-is-seed",
     why="The table is now a seed, which takes over its description and tests.",
+    advice="If its rows must still be recent, test the newest of them in a singular test.",
 )
 
 _HANDED_OVER = ("description", "columns", "tests", "data_tests")
@@ -111,6 +112,10 @@ def remove_sources(draft: Draft, sources: Sequence[Resource]) -> None:
         remove_entries(patch, SOURCE_GONE, [*emptied, *(t for t in tables if t not in inside)])
         for table in tables:
             patch.note(SOURCE_GONE, table.offset, CONVERTED)
+    for source in sources:
+        if source.value("freshness"):
+            message = "dbt checks the freshness of sources only, and this table is now a seed."
+            draft.patch(source.path).note(SOURCE_GONE, source.offset, MANUAL, message)
 
 
 def _entries(root: Node, tables: Sequence[Resource]) -> list[Node]:

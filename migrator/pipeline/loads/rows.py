@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -30,8 +31,8 @@ def read_rows(data: bytes, load: Load) -> Rows:
         quoting=csv.QUOTE_MINIMAL if load.quote else csv.QUOTE_NONE,
         strict=True,
     )
-    try:
-        records = [(reader.line_num, record) for record in reader if record]
+    try:  # Most values repeat, and interning them halves the memory.
+        records = [(reader.line_num, [*map(sys.intern, record)]) for record in reader if record]
     except csv.Error as error:
         message = f"Line {reader.line_num} of {load.file} is malformed: {error}."
         raise NoSeedError(message, _ANOTHER_FILE) from None

@@ -65,7 +65,7 @@ def write_studio(
     draft.create(f"{FOLDER}/tasks.json", listing + "\n", STUDIO_TASK)
     draft.create(f"{FOLDER}/tasks.py", template("studio_tasks.py"), STUDIO_TASK)
     draft.next_steps.append(
-        f"After `dbt run` on the target to be scheduled, create its Studio tasks with "
+        "After `dbt run` and then `dbt compile` on the target to schedule, create its tasks with "
         f"`python {FOLDER}/tasks.py setup` (`--dry-run` shows the cz-cli commands)."
     )
 

@@ -1,7 +1,7 @@
 """Sets up, or tears down, the Studio tasks in tasks.json. Either can be run again.
 
 Each dynamic table gets a refresh task, and a draft that holds its DDL. Table names and DDL come
-from dbt's manifest, so run `dbt run` or `dbt compile` on the target first. No table is dropped.
+from dbt's manifest, so run `dbt compile` on the target just before. No table is dropped.
 """
 
 import argparse
@@ -135,8 +135,8 @@ def statements(project: dict[str, Any]) -> tuple[dict[str, str], dict[str, str]]
         refreshes[task["name"]] = sql.replace(task["table"], table)
         if query := node.get("compiled_code"):
             drafts[ddl_name(task)] = f"CREATE DYNAMIC TABLE {table} AS\n{query.strip()}\n;\n"
-        else:
-            print(f"No DDL draft for {table}: run dbt compile, then setup again.", file=sys.stderr)
+    if missing := len(refreshes) - len(drafts):
+        print(f"{missing} DDL drafts are left out: run dbt compile first.", file=sys.stderr)
     return refreshes, drafts
 
 
