@@ -84,7 +84,7 @@ class Run:
         )
         profile = Profile(disk, project, request.variables)
         after = profile.target(before.name, before._replace(database=Target().database))
-        original = Side(
+        original = Side[BigQuery](
             "original",
             write_copy(conversion.original, project, disk, scratch / "original"),
             before.name,
@@ -92,7 +92,7 @@ class Run:
             LocalBigQuery,
             request.variables,
         )
-        converted = Side(
+        converted = Side[Lakehouse](
             "converted",
             write_copy(disk, project, disk, scratch / "converted"),
             after.name,

@@ -6,7 +6,7 @@ from typing import Any
 from migrator.sql.type_names import read_type, write_type
 from migrator.verify.engines.result import Column, Result
 
-_ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
 def lakehouse_type(column: Column) -> str:
@@ -14,7 +14,7 @@ def lakehouse_type(column: Column) -> str:
 
 
 def text_literal(text: str) -> str:
-    return "'" + text.translate(str.maketrans(_ESCAPES)) + "'"
+    return "'" + text.translate(_ESCAPES) + "'"
 
 
 def literal(value: Any, column: Column) -> str:

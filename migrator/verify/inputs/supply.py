@@ -78,6 +78,7 @@ class Supply:
                 if compiled == known or not (known := compiled):
                     break
                 models = [(side.name_of(side.nodes[key]), sql) for key, sql in compiled.items()]
+                self._built.update(n for _, sql in models for n in self._names.created_in(sql))
                 self._discovery.read(models)
                 shapes = {name: table.shape for name, table in self._tables.items()}
                 for shape in shapes.values():

@@ -40,7 +40,7 @@ class _Cursor:
     def close(self) -> None: ...
 
 
-class _Connections(ClickZettaConnectionManager):  # type: ignore[misc]
+class _Connections(ClickZettaConnectionManager):
     warehouse: Lakehouse
 
     def open(self, connection: Any) -> Any:
@@ -48,7 +48,7 @@ class _Connections(ClickZettaConnectionManager):  # type: ignore[misc]
         return connection
 
 
-class LocalLakehouse(ClickZettaAdapter):  # type: ignore[misc]
+class LocalLakehouse(ClickZettaAdapter):
     ConnectionManager = _Connections
 
     def submit_python_job(self, *_: Any) -> Any:

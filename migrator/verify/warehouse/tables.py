@@ -7,10 +7,11 @@ from typing import NamedTuple
 from migrator.lakehouse.outline import Outline
 from migrator.verify.engines.result import QueryError
 from migrator.verify.engines.store import Table
-from migrator.verify.warehouse.text import bare, changed
+from migrator.verify.warehouse.text import NAME, bare, changed
 
 _PART = r"(?:Q+|[a-z_]\w*(?:-\w+)*)"
 _MENTION = re.compile(rf"(\b(?:from|join|using)|[,(])(?=\s*({_PART}(?:\s*\.\s*(?:Q+|\w+))*))")
+_CREATED = re.compile(rf"\bcreate\s[\w\s]*?\b(?:table|view)\s+(?:if\s+not\s+exists\s+)?({NAME})")
 _NOT_AN_ALIAS = """where group having qualify window order limit union intersect except join inner
     left right full cross natural on using when pivot unpivot lateral tablesample for set"""
 _ALIAS = re.compile(rf"\s*(?!(?:{'|'.join(_NOT_AN_ALIAS.split())})\b)\w")
@@ -64,6 +65,10 @@ class Tables(dict[Name, Table]):
     def named_in(self, sql: str) -> list[Name]:
         """List what may be tables' names in a query, whether or not they exist."""
         return [self.name(written) for written, *_ in _mentions(sql)]
+
+    def created_in(self, script: str) -> list[Name]:
+        found = _CREATED.finditer(Outline(script).text)
+        return [self.name(script[slice(*match.span(1))]) for match in found]
 
     def mentioned(self, sql: str) -> set[Name]:
         return set(filter(None, (self.find(written) for written, *_ in _mentions(sql))))

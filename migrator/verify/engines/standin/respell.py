@@ -102,6 +102,8 @@ def _java_pattern(literal: str) -> str:
         atom = rf"{slash}{slash}|{slash}.|\[\^?\]?(?:{slash}{slash}|{slash}.|[^]])*\]|\$"
         end = slash[::2] + "z"
         literal = re.sub(atom, lambda match: end if match[0] == "$" else match[0], literal)
+    if "." in literal or "(?i" in literal:  # Only \n ends a line, and any letter has two cases.
+        literal = re.sub(r"^[rR]?.", r"\g<0>(?du)", literal)
     return re.sub(r"\(\?P<\w+>", "(", literal)
 
 
