@@ -43,12 +43,12 @@
 - rule: url-host
   match: NET.HOST(:url)
   write: >-
-    nullif(regexp_extract(:url, r'^\s*(?:(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//)?(?:[^/?#]*@)?(\[[^\]/?#]*\]|[^:/?#]*?)(?:[:/?#]|\s*$)', 1), '')
+    nullif(regexp_extract(:url, r'^\s*(?:(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//)?(?:[^/?#\\]*@)?(\[[^\]/?#]*\]|[^:/?#\\]*?)(?:[:/?#\\]|\s*$)', 1), '')
   why: parse_url needs a scheme, where NET.HOST also reads a bare host name.
   examples:
     - >-
       SELECT NET.HOST(url) AS a FROM UNNEST(['https://User:pw@WWW.Example.com:80/a?b=@c',
-      ' example.com ', '//a.b/c', 'http://[::1]:80/', 'mailto:?to=x', '', '/path', NULL]) AS url
+      ' example.com ', '//a.b/c', 'http://[::1]:80/', 'mailto:?to=x', r'x\y', '', '/path', NULL]) url
 
 - rule: public-suffix
   manual: NET.REG_DOMAIN NET.PUBLIC_SUFFIX

@@ -235,7 +235,8 @@ class _Selected(Relation):
         named = [source for source in sources if [source.name] == path and not source.array]
         if named:
             return [self.scope.of_source(named[0])]
-        return [_Fields(lambda: found.type)] if found else [Relation()]
+        struct = found or self.scope.resolve(item, path)  # It may be an outer query's.
+        return [_Fields(lambda: struct.type)] if struct else [Relation()]
 
     def column(self, name: str) -> Column | None:
         if name not in self._columns:

@@ -51,5 +51,7 @@ flagged:
   - [x / 1609.34, review, float-literal, x / 1609.34D]
   - [cast(1 as numeric) / x, review, numeric-product, "cast(1 as decimal(38,9)) / x"]
   - ["safe_add(a, b)", review, safe-arithmetic, a + b]
+  - [x * 0.15, review, numeric-product, x * 0.15]
+  - ["safe_divide(a, 2)", review, safe-divide, a / 2]
   - [sign(x), review, sign-type, sign(x)]
   - ["round(x, 1, mode)", manual, rounding, "round(x, 1, mode)"]

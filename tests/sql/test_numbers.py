@@ -36,14 +36,20 @@ def query(value):
     return f"select {value} from t"
 
 
+def decimals_aside(sql):
+    """Leave out the doubt that all arithmetic on an untyped column gets; `test_flags` has it."""
+    converted, notes = convert(sql)
+    return converted, [n for n in notes if not (n.untyped and "decimals" in n.message)]
+
+
 @pytest.mark.parametrize(("before", "after"), CASES["converts"].items())
 def test_converts(before, after):
-    converts(query(before), query(after))
+    assert decimals_aside(query(before)) == (query(after), [])
 
 
 @pytest.mark.parametrize("value", CASES["unchanged"])
 def test_near_misses_stay(value):
-    unchanged(query(value))
+    assert decimals_aside(query(value)) == (query(value), [])
 
 
 @pytest.mark.parametrize(("before", "level", "rule", "after"), CASES["flagged"])
@@ -73,7 +79,8 @@ def test_a_literal_in_a_numeric_array_stays_exact():
 
 
 def test_a_sum_over_a_union_that_jinja_begins():
-    unchanged("with u as ({{ body }} union all select 1 as n) select n - m from u")
+    sql = "with u as ({{ body }} union all select 1 as n) select n - m from u"
+    assert decimals_aside(sql) == (sql, [])
 
 
 @pytest.mark.parametrize("zone", ["UTC", "Asia/Shanghai"])

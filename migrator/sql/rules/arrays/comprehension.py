@@ -125,6 +125,10 @@ class Comprehension(RowSource):
         return self._meaning(group[0]) if group else None
 
     def _key_text(self, node: Node) -> str:
+        if star_of(node):  # What ORDER BY 1 stands for.
+            if self.is_packed or not is_scalar(self.first):
+                raise NoLambdaError
+            return self.name
         key = self._group_key
         return local_name(self.first, "grp") if key and is_same(node, key) else self.text(node)
 

@@ -19,17 +19,42 @@ _NAMES = {"ARRAY_LENGTH": "array_size", "ARRAY_CONCAT": "concat", "ARRAY_TO_STRI
     examples=[],
 )
 def stored_null_array(call: Call) -> Answer:
+    arrays = call.args if call.function == "ARRAY_CONCAT" else call.args[:1]
+    return _as_stored(arrays, renamed(call, _NAMES[call.function]))
+
+
+@rule(
+    "stored-array-null-test",
+    on="IS COALESCE IFNULL",
+    needs="UNNEST OFFSET SAFE_OFFSET ORDINAL SAFE_ORDINAL " + " ".join(_NAMES),
+    why="An array that BigQuery reads from a table is never NULL. On the Lakehouse it can be.",
+    advice=stored_null_array.advice,
+    source="ARRAY.md",
+    examples=[],
+)
+def stored_array_null_test(node: Node) -> Answer:
+    if len(node.operands) != 2 or node.left.kind != "column":
+        return None
+    if isinstance(node, Call):
+        default = node.right.call("ARRAY_LITERAL")
+        return _as_stored([node.left]) if default and default.args else None
+    is_array = node.right.kind == "null" and node.left.type.kind == "ARRAY"
+    return _as_stored([node.left]) if is_array else None
+
+
+def _as_stored(arrays: list[Node], *others: Change) -> Answer:
+    """Make empty each NULL array that comes from a table which the project writes."""
     changes: list[Change] = []
-    for array in call.args if call.function == "ARRAY_CONCAT" else call.args[:1]:
+    for array in arrays:
         path = list(_path_to_table(array))
         tag = path[-1].node.tag if path else None
-        if tag is None or not call.query.world.is_written(tag):
+        if tag is None or not array.query.world.is_written(tag):
             continue
         if any(map(_may_be_missing, path)):
             message = f"Where {array.text} was stored as NULL, BigQuery read an empty array."
-            return review(message, renamed(call, _NAMES[call.function]))
+            return review(message, *others)
         changes.append((array, never_null(f"{array}")))
-    return rewrite(renamed(call, _NAMES[call.function]), *changes) if changes else None
+    return rewrite(*others, *changes) if changes else None
 
 
 def _path_to_table(node: Node) -> Iterator[Source]:

@@ -30,6 +30,7 @@ _NEEDS_COLUMNS = "Give the columns in YAML or with --catalog, or list them by ha
         f"SELECT (SELECT AS STRUCT id + 1 AS a, p.name) AS s FROM {_PEOPLE}",
         "WITH t AS (SELECT 1 AS a, 2 AS b) SELECT (SELECT AS STRUCT * FROM t) AS s, "
         "(SELECT AS STRUCT a AS c, b FROM t ORDER BY c LIMIT 1) AS u",
+        f"SELECT (SELECT AS STRUCT p.* EXCEPT (home) REPLACE (id AS age)) AS s FROM {_PEOPLE}",
         "SELECT a, t.b FROM (SELECT AS STRUCT 1 AS a, 2 AS b) AS t",
         f"SELECT name FROM (SELECT AS VALUE p FROM {_PEOPLE})",
         "SELECT b FROM (SELECT AS VALUE STRUCT(1 AS a, 2 AS b))",

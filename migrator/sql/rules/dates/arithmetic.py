@@ -13,8 +13,9 @@ from migrator.sql.rules.dates.coercion import (
 )
 from migrator.sql.rules.dates.parts import CLOCK_PARTS, DAY_COUNTS, MONTHS
 from migrator.sql.rules.dates.time_text import on_epoch, time_of
+from migrator.sql.rules.numbers.origins import CASTS, choices
 from migrator.sql.type_names import write_type
-from migrator.sql.types import of
+from migrator.sql.types import DAYS, of
 from migrator.sql.uses import COMPARISONS
 
 _STAYS_DATE = "If this is a DATE, the result stays one, where BigQuery made it a DATETIME."
@@ -121,7 +122,30 @@ def date_operator(node: Node) -> Answer:
     if node.kind == "-" and _is_day(left) and right.type.may("INT64") and not _is_span(node):
         message = "This is taken for a number of days. If it is a date, write `datediff` instead."
         return review(message, (right, f"interval {right} day"), untyped=right)
+    if _is_used_as_day(node) and left.type.may("DATE") and right.type.may("INT64"):
+        message = "This is taken for a date and a number of days, in that order."
+        return review(message, (right, f"interval {right} day"), untyped=left)
+    if _is_named_as_date(left) and (right.type.kind == "INT64" or "day" in right.name.lower()):
+        message = "By its name, this is taken for a date, and the other value for a number of days."
+        return review(message, (right, f"interval {right} day"), untyped=left)
     return None
+
+
+def _is_used_as_day(node: Node) -> bool:
+    """Say whether a sum is made into a date or time, or stands in for one."""
+    while node.parent and node.parent.kind == "parentheses":
+        node = node.parent
+    parent = node.parent
+    if parent is None:
+        return False
+    if call := parent.call(*DAYS, *CASTS):
+        return call.args == [node] and call.type.kind in DAYS
+    peers = choices(parent)
+    return node in peers and any(peer.type.kind in DAYS for peer in peers)
+
+
+def _is_named_as_date(node: Node) -> bool:
+    return f"_{node.name.lower()}".endswith("_date") and node.type.may("DATE")
 
 
 def _is_day(node: Node) -> bool:

@@ -1,8 +1,11 @@
 """Reading the format strings of FORMAT_* and PARSE_*."""
 
 import re
+from collections.abc import Callable
 
-from migrator.sql.rule import Outcome, manual
+from migrator.sql.nodes import Node
+from migrator.sql.rule import Change, Outcome, manual, rewrite
+from migrator.sql.rules.numbers.origins import choices
 
 _ELEMENT = re.compile(r"%(?:E[*\d]+[SfY]|[EO][A-Za-z]|[-_^0]?[A-Za-z]|%)|[^%]|%", re.DOTALL)
 _SHORTHANDS = {
@@ -45,6 +48,21 @@ def literal_pattern(text: str) -> str:
 def _quoted(match: re.Match[str]) -> str:
     doubled = match[0].replace("'", "''")
     return f"'{doubled}'" if match[0].strip("'") else doubled
+
+
+def by_format(form: Node, write: Callable[[str], str | Outcome]) -> str | Outcome:
+    """Write a call for its format, or once for each that an IF or a CASE chooses among."""
+    if form.string is not None:
+        return write(form.string)
+    is_choice = form.bare.kind == "case" or form.call("IF")
+    literals = [node for node in choices(form.bare) if is_choice and node.kind != "null"]
+    changes: list[Change] = []
+    for literal in literals:
+        text = write(literal.string) if literal.kind == "string" and literal.string else None
+        if not isinstance(text, str):
+            return text or unknown_format()
+        changes.append((literal, text))
+    return rewrite(f"{form}", *changes) if changes else unknown_format()
 
 
 def unknown_format() -> Outcome:

@@ -9,13 +9,14 @@ from migrator.sql.rule import Answer, Outcome, manual, rule
 from migrator.sql.rules.dates.clocks import PAGES, UTC, Zone, in_zone, wall_clock, zone_of
 from migrator.sql.rules.dates.coercion import kinds_of, named_kind
 from migrator.sql.rules.dates.elements import (
+    by_format,
     is_element,
     literal_pattern,
     split_format,
-    unknown_format,
 )
 from migrator.sql.rules.dates.parts import week_number
 from migrator.sql.rules.dates.time_text import on_epoch, time_of
+from migrator.sql.rules.numbers.origins import origins
 
 _LETTERS = dict(
     pair.split("=")
@@ -28,6 +29,7 @@ _COMPUTED = {
     "%k": "lpad(date_format(@, 'H'), 2, ' ')",
     "%l": "lpad(date_format(@, 'h'), 2, ' ')",
     "%P": "lower(date_format(@, 'a'))",
+    "%-Y": "string(year(@))",
     "%C": "left(date_format(@, 'yyyy'), 2)",
     "%G": "string(yearofweek(@))",
     "%g": "right(string(yearofweek(@)), 2)",
@@ -47,6 +49,8 @@ _COMPUTED = {
 _FRACTION = re.compile(r"%E([1-9])([Sf])")
 # FORMAT_DATE prints these as they are written, if it is given a DATE.
 _CLOCK_ELEMENT = re.compile(r"%(?:%|[HIklMSpPrRTXzZ]|E[*\d]S|Ez)")
+_EARLY_YEAR = re.compile(r"0\d{3}-")
+_STEPS_BACK = 4
 _AT_UTC = {"%Z": "UTC", "%z": "+0000", "%Ez": "+00:00"}
 
 
@@ -132,16 +136,32 @@ def _zone_elements(value: Node, wall: str) -> dict[str, str]:
         "FORMAT_DATETIME('%d.%m.%Y %X', DATETIME(ts)) AS e, FORMAT_TIME('%I:%M %p', TIME(ts)) AS f "
         "FROM (SELECT TIMESTAMP '2024-03-01 00:05:10.25' AS ts "
         "UNION ALL SELECT '2023-07-31 20:00:00' UNION ALL SELECT NULL)",
+        "SELECT FORMAT_DATE(IF(d > '2000-01-01', '%m', '%Y/%m'), d + 1) AS a, "
+        "FORMAT_DATE(CASE d WHEN '2024-05-06' THEN '%d' END, d) AS b "
+        "FROM UNNEST([DATE '0001-01-01', '2024-05-06', NULL]) AS d",
     ],
 )
 def format_date(call: Call) -> Answer:
     form, value, *zone = call.args
-    if form.string is None:
-        return unknown_format()
-    text, kind = form.string, named_kind(call)
-    if kind == "DATE" and _CLOCK_ELEMENT.search(text) and kinds_of(value) == {"DATE"}:
-        text = _CLOCK_ELEMENT.sub(lambda match: "%" * (match[0] != "%%") + match[0], text)
-    return formatted(value, split_format(text), zone_of(zone), kind == "TIME")
+    kind = named_kind(call)
+
+    def write(text: str) -> str | Outcome:
+        if kind == "DATE" and _CLOCK_ELEMENT.search(text) and kinds_of(value) == {"DATE"}:
+            text = _CLOCK_ELEMENT.sub(lambda match: "%" * (match[0] != "%%") + match[0], text)
+        if "%Y" in text and _shows_early_year(value):
+            text = re.sub("(%%)|%Y", lambda match: match[1] or "%-Y", text)
+        return formatted(value, split_format(text), zone_of(zone), kind == "TIME")
+
+    return by_format(form, write)
+
+
+def _shows_early_year(value: Node, depth: int = 0) -> bool:
+    """Find a date such as the placeholder 0001-01-01, whose year `%Y` does not pad."""
+    return depth < _STEPS_BACK and any(
+        _EARLY_YEAR.match(origin.string or "")
+        or any(_shows_early_year(first, depth + 1) for first in origin.operands[:1])
+        for origin in origins(value)
+    )
 
 
 @rule(

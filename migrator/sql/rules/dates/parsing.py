@@ -14,12 +14,13 @@ from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, Outcome, manual, rule
 from migrator.sql.rules.dates.clocks import PAGES, Zone, instant, zone_of
 from migrator.sql.rules.dates.elements import (
+    by_format,
     is_element,
     literal_pattern,
     split_format,
-    unknown_format,
 )
 from migrator.sql.rules.dates.time_text import time_of
+from migrator.sql.rules.numbers.origins import CASTS, origins
 
 _NUMBER = r"\d\d?"
 # For each element: the field that it gives, and the text that it takes.
@@ -63,7 +64,7 @@ def parsed(text: Node, pieces: list[str], kind: str, zone: Zone, safe: bool) -> 
     elements = [piece for piece in pieces if is_element(piece)]
     if unknown := [element for element in elements if element not in _ELEMENTS]:
         return manual(f"The format element {unknown[0]} cannot be parsed there.")
-    plain = _is_plain(pieces, elements)
+    plain = _is_plain(pieces, elements) and not _shows_short_field(text, pieces)
     reading = _direct(text, pieces) if plain else _rearranged(text, pieces, safe)
     if isinstance(reading, Outcome):
         return reading
@@ -91,10 +92,31 @@ def _is_plain(pieces: list[str], elements: list[str]) -> bool:
     return pieces[-2:] != ["%Y", "%m"] and not any(map(str.isdigit, pieces))
 
 
+def _packed(pieces: list[str]) -> set[str]:
+    """Give the elements that touch another."""
+    return {p for pair in pairwise(pieces) if all(map(is_element, pair)) for p in pair}
+
+
+def _shows_short_field(text: Node, pieces: list[str]) -> bool:
+    """Say whether the query shows text that BigQuery reads, and a pattern alone would not."""
+    packed = _packed(pieces)
+    widths = {piece: r"\d\d" if piece in packed else _NUMBER for piece in _LETTERS}
+    widths |= {"%Y": r"\d{4}" if "%Y" in packed else r"(\d\d){1,2}", " ": r"\s+"}
+    full = "".join(widths.get(piece) or _escaped(piece) for piece in pieces)
+    for origin in origins(text):
+        is_joined = packed and (origin.kind == "||" or origin.call("CONCAT"))
+        if is_joined and (origin.right.call(*CASTS) or origin.right.type.kind == "INT64"):
+            return True
+        value = (origin.string or "").strip()
+        if value and not re.fullmatch(full, value) and re.match(_regex(pieces, []), value):
+            return True
+    return False
+
+
 def _direct(text: Node, pieces: list[str]) -> Reading:
     form = "".join("%%" if piece == "%" else piece for piece in pieces)
     pieces = split_format(" ".join(form.split()))
-    packed = {p for pair in pairwise(pieces) if all(map(is_element, pair)) for p in pair}
+    packed = _packed(pieces)
     pattern, literal = "", ""
     for piece in pieces:
         if is_element(piece):
@@ -252,6 +274,9 @@ def _slots(fields: list[str], is_iso: bool, has_half: bool) -> list[Slot]:
         "SELECT SAFE.PARSE_DATE('%m/%d/%Y', s) AS a, SAFE.PARSE_DATE('%d/%m/%y', s) AS b, "
         "SAFE.PARSE_DATE('%Y%m%d', s) AS c, SAFE.PARSE_DATE('%Y%m', s) AS d FROM UNNEST(['1/2/99', "
         "' 02/29/2024\\r', '2/29/2023', '20240229', '20241', '24-1-5', '', 'n/a']) AS s",
+        "SELECT PARSE_DATE('%Y%m%d', '2024011') AS a, PARSE_DATE('%Y%m%d', CONCAT('202401', n)) b, "
+        "PARSE_DATETIME('%Y-%m-%d %H', '987-01-0110') AS c, "
+        "PARSE_DATE(IF(n > 9, '%d/%m/%Y', '%m/%d/%Y'), '1/2/2024') AS d FROM UNNEST([5, 15]) AS n",
         "SELECT PARSE_DATE('%d %b %Y', s) AS a, PARSE_DATE('%e %B %Y', s) AS b "
         "FROM UNNEST(['05 Jan 2024', '29  FEBRUARY 2024', '1dec1999']) AS s",
         "SELECT PARSE_TIMESTAMP('%Y-%m-%dT%H:%M:%E*S%Ez', '2024-02-29T23:00:01.25-05:30') AS a, "
@@ -264,7 +289,7 @@ def _slots(fields: list[str], is_iso: bool, has_half: bool) -> list[Slot]:
 )
 def parse_date(call: Call) -> Answer:
     form, text, *zone = call.args
-    if form.string is None:
-        return unknown_format()
     kind = call.function.removeprefix("PARSE_")
-    return parsed(text, split_format(form.string), kind, zone_of(zone), call.safe)
+    return by_format(
+        form, lambda each: parsed(text, split_format(each), kind, zone_of(zone), call.safe)
+    )

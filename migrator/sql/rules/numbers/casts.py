@@ -4,7 +4,7 @@ import re
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, renamed, review, rewrite, rule
-from migrator.sql.rules.numbers.origins import decimals, origins
+from migrator.sql.rules.numbers.origins import decimals, origins, shows
 from migrator.sql.rules.text_forms import special_text, text_outcome
 from migrator.sql.type_names import write_type
 from migrator.sql.types import DAYS, NUMBERS, Type
@@ -17,6 +17,15 @@ _DBT_TYPE = re.compile(r"(dbt(_utils)?\.)?type_(string|int|bigint|float|numeric|
 _PACKAGE_TYPE = re.compile(r"\w+\.\w*type\w*\s*\(")
 _OWNED_ELSEWHERE = DAYS | {"TIME", "INTERVAL"}
 _HEX = re.compile(r"(?i)\s*0x")
+_TYPE_SUFFIX = re.compile(r"(?i)\s*[-+.\de]+[df]\s*$")
+# Casts inside a struct that give BigQuery's value as they are, besides one to the same type.
+_PLAIN_CASTS = {
+    "INT64": ("STRING", "BOOL", *_FRACTIONAL),
+    "BOOL": ("STRING", "INT64"),
+    "NUMERIC": ("FLOAT64", "BIGNUMERIC"),
+    "DATE": ("STRING", "DATETIME"),
+    "STRING": ("DATE", *NUMBERS),
+}
 _UNSIGNED_TEXT = ("FORMAT_DATE", "FORMAT_DATETIME", "FORMAT_TIME", "FORMAT_TIMESTAMP")
 
 
@@ -203,6 +212,19 @@ def cast_to_boolean(call: Call) -> Answer:
 
 
 @rule(
+    "cast-suffixed-number",
+    on="SAFE_CAST",
+    why="BigQuery reads no number in text such as 30d or 1.5f. A parser that follows Java's does.",
+    source=_SOURCE,
+    examples=["SELECT SAFE_CAST(x AS FLOAT64) AS a FROM UNNEST(['30d', '1.5F', 'inf', '2']) AS x"],
+)
+def cast_suffixed_number(call: Call) -> Answer:
+    if not is_cast_to(call, "FLOAT64") or not shows(call.args[0], _TYPE_SUFFIX):
+        return None
+    return retyped(call, rf"regexp_replace({call.args[0]}, r'.*[\d.][dDfF]\s*$', '')")
+
+
+@rule(
     "cast-type-name",
     on=ON,
     why="The Lakehouse has other names for BigQuery's types, and calls SAFE_CAST try_cast.",
@@ -224,7 +246,20 @@ def cast_type_name(call: Call) -> Answer:
         message = "A package gives this type: check its name there, and that no fraction is cut."
         return review(message, *_safely(call))
     outcome, loss = retyped(call), _loss(type_)
+    if type_.fields and not _casts_plainly(call.args[0].type, type_):
+        loss = (
+            "A field changes its type, and is not rounded or spelled as on BigQuery. Cast it first."
+        )
     return _doubted(outcome, loss) if loss else outcome
+
+
+def _casts_plainly(source: Type, target: Type) -> bool:
+    if source.fields and target.fields:
+        pairs = zip(source.fields, target.fields, strict=False)
+        return all(_casts_plainly(old, new) for (_, old), (_, new) in pairs)
+    if source.kind is None or source.literal:
+        return source.kind != "FLOAT64" or target.kind != "INT64"
+    return target.kind in (source.kind, *_PLAIN_CASTS.get(source.kind, ()))
 
 
 def _loss(type_: Type) -> str:

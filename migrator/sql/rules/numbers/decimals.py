@@ -2,13 +2,16 @@
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, Outcome, manual, review, rewrite, rule
-from migrator.sql.rules.numbers.origins import decimals, literal_value
+from migrator.sql.rules.numbers.origins import CASTS, ROUNDING, decimals, literal_value, magnitude
 from migrator.sql.type_names import BIGNUMERIC_SCALE, MOST_DIGITS, NUMERIC_SCALE
 from migrator.sql.types import NUMBERS
 
 NUMERIC = f"decimal({MOST_DIGITS},{NUMERIC_SCALE})"
 # The decimals that any result keeps, however many digits it needs.
 _SURE_SCALE = 6
+# The digits that `scaled` leaves before the point, and those that a column is taken to have.
+_SCALED_DIGITS = 26
+_USUAL_DIGITS = 9
 
 
 def scaled(operator: str, left: Node, right: Node, divisor: str | None = None) -> str | None:
@@ -36,6 +39,17 @@ def scale_doubt(operator: str, operands: list[Node], *changes: str) -> Outcome |
     return review(message, *changes, untyped=next((n for n in operands if not n.type.kind), None))
 
 
+def _at_full_scale(node: Node, operands: list[Node]) -> str | None:
+    """Narrow an exact result whose wide type would take decimals from the values beside it."""
+    parent = node.parent
+    while parent and parent.kind == "parentheses":
+        parent = parent.parent
+    if parent and (parent.kind in ("+", "-", "*", "/") or parent.call(*CASTS, *ROUNDING)):
+        return None
+    is_wide = any(each.type.kind == "NUMERIC" and not each.type.size for each in operands)
+    return f"cast({node} as {NUMERIC})" if is_wide else None
+
+
 def _is_numeric(*operands: Node) -> bool:
     types = [operand.type for operand in operands]
     exact = all(type_.only("INT64", "NUMERIC") or type_.literal for type_ in types)
@@ -60,11 +74,21 @@ def _fits(operator: str, operands: list[Node]) -> bool:
         "SELECT a * b AS p, a / b AS q, 2 / b AS r, a * 1.075 / 7 AS s FROM (SELECT "
         "NUMERIC '1234567890123456.123456789' AS a, NUMERIC '-0.000300007' AS b "
         "UNION ALL SELECT NUMERIC '1', NUMERIC '3' UNION ALL SELECT NULL, NUMERIC '1')",
+        "SELECT IFNULL(a, NUMERIC '1.5' * 1.1) AS p, IFNULL(a, ROUND(a, 2) * 3) AS q, "
+        "IFNULL(a, ROUND(a) + 1) AS r FROM UNNEST([NUMERIC '0.000000001', NULL]) AS a",
     ],
 )
 def numeric_product(node: Node) -> Answer:
     left, right = node.left, node.right
-    return scaled(node.kind, left, right) or scale_doubt(node.kind, [left, right])
+    text = scaled(node.kind, left, right)
+    if text is None and _is_numeric(left, right):
+        return _at_full_scale(node, [left, right])
+    if text is None:
+        return scale_doubt(node.kind, [left, right])
+    sizes = map(magnitude, [left, right] if node.kind == "*" else [left])
+    if sum(_USUAL_DIGITS if size is None else size for size in sizes) < _SCALED_DIGITS - 1:
+        return text
+    return review(f"From 1e{_SCALED_DIGITS}, the result is now NULL. NUMERIC reaches 1e29.", text)
 
 
 @rule(
@@ -90,7 +114,7 @@ def numeric_sum(node: Node) -> Answer:
     if not _is_numeric(*terms) or len(terms) > 10:
         return scale_doubt("+", terms)
     if _fits("+", terms):
-        return None
+        return _at_full_scale(node, terms)
     narrow = f"decimal({MOST_DIGITS + 1 - len(terms)},{NUMERIC_SCALE})"
     wide = (term for term in terms if term.type.kind == "NUMERIC")
     return rewrite(*((term, f"cast({term} as {narrow})") for term in wide))

@@ -2,6 +2,7 @@
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, rule
+from migrator.sql.rules.numbers.non_finite import may_be_nan
 
 _NEVER_NULL = frozenset(
     """COUNT COUNTIF CURRENT_DATE CURRENT_DATETIME CURRENT_TIMESTAMP DENSE_RANK RAND RANK
@@ -12,12 +13,14 @@ _NEVER_NULL = frozenset(
 @rule(
     "greatest-with-null",
     on="GREATEST LEAST",
-    why="One NULL argument makes the result NULL on BigQuery. The Lakehouse passes over it.",
+    why="One NULL argument makes the result NULL on BigQuery. The Lakehouse passes over it, "
+    "and may do so with NaN.",
     source="sql_functions/scalar_functions/math_functions/greatest.md",
     examples=[
         "SELECT GREATEST(n, 0) AS a, LEAST(n, m, 2.5) AS b, GREATEST(IFNULL(n, 0), -1) AS c, "
         "LEAST(n) AS d, LEAST(1, NULL) AS e FROM (SELECT 1 AS n, 2 AS m UNION ALL SELECT NULL, 3 "
-        "UNION ALL SELECT 4, NULL)"
+        "UNION ALL SELECT 4, NULL)",
+        "SELECT LEAST(IEEE_DIVIDE(n, n), 0.5) AS a FROM UNNEST([0, 2, NULL]) AS n",
     ],
 )
 def greatest_with_null(call: Call) -> Answer:
@@ -29,7 +32,11 @@ def greatest_with_null(call: Call) -> Answer:
     if len(call.args) == 1:
         return f"{call.args[0]}"
     tests = " or ".join(f"{arg} is null" for arg in call.args if not _is_never_null(arg))
-    return f"if({tests}, null, {name}({', '.join(map(str, call.args))}))" if tests else SAME
+    text = plain = f"{name}({', '.join(map(str, call.args))})"
+    if nans := " or ".join(f"isnan({arg})" for arg in call.args if may_be_nan(arg)):
+        text = f"if({nans}, double('NaN'), {text})"
+    text = f"if({tests}, null, {text})" if tests else text
+    return SAME if text == plain else text
 
 
 def _is_never_null(node: Node) -> bool:

@@ -3,6 +3,7 @@
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import SAME, Answer, Change, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.numbers.decimals import NUMERIC
+from migrator.sql.rules.numbers.ties import MOST_EXACT_DECIMALS, rounded_exactly, shows_false_tie
 from migrator.sql.type_names import write_type
 
 _PAGES = "sql_functions/scalar_functions/math_functions"
@@ -27,6 +28,8 @@ INFINITY = "double('Infinity')"
         "AS e, TRUNC(1234.567, n) AS f FROM UNNEST([-15, 2, -1, NULL]) AS n",
         "SELECT ROUND(x, 0, 'ROUND_HALF_EVEN') AS a, ROUND(x, 0, 'ROUND_HALF_AWAY_FROM_ZERO') AS b,"
         " TRUNC(x) AS c, CEIL(x) AS d FROM UNNEST([NUMERIC '2.5', NUMERIC '-3.5']) AS x",
+        "SELECT ROUND(x, 2) AS a, ROUND(ROUND(x + 0.0001, 3), 2) AS b, "
+        "ROUND(255 * 1.005, 2) AS c FROM UNNEST([2.675, -1.005, 8.345, 0.125, NULL]) AS x",
     ],
 )
 def rounding(call: Call) -> Answer:
@@ -46,9 +49,22 @@ def rounding(call: Call) -> Answer:
         return _by_power(call, name, rest[0])
     if len(digits) != len(rest):
         return f"{name}({number}, {digits[0]})"
+    places = rest[0].integer if rest else None
+    if name == "round" and places and (answer := _round_to(places, value)):
+        return answer
     changes: list[Change] = [] if name == own else [renamed(call, name)]
     changes += [(value, number)] * (value.type.kind == "INT64")
     return rewrite(*changes) if changes else SAME
+
+
+def _round_to(places: int, value: Node) -> Answer:
+    """Answer where the query shows that the Lakehouse's own round will not do."""
+    if places < 0 and value.type.kind is None and value.type.may("INT64"):
+        return review("If this is an INT64, so is the result now. It was a FLOAT64.", untyped=value)
+    is_float = value.type.kind == "FLOAT64"
+    if is_float and 0 < places <= MOST_EXACT_DECIMALS and shows_false_tie(value, places):
+        return rounded_exactly(value, places, "round")
+    return None
 
 
 def _by_power(call: Call, name: str, digits: Node) -> Answer:

@@ -1,5 +1,6 @@
 """What the query itself shows of a number: where it comes from, and how many decimals it has."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 
@@ -87,6 +88,23 @@ def literal_value(node: Node) -> Decimal | None:
     except (InvalidOperation, ValueError):
         return None
     return value if value.is_finite() and abs(value.adjusted()) < 400 else None
+
+
+def shows(node: Node, pattern: re.Pattern[str]) -> bool:
+    """Say whether a value may come from a string literal that matches a pattern."""
+    return any(pattern.match(origin.string or "") for origin in origins(node))
+
+
+def written_value(node: Node) -> Decimal | None:
+    """Give the number in a literal, be it typed or cast."""
+    call = node.call(*CASTS, "NUMERIC_LITERAL", "DECIMAL_LITERAL")
+    return literal_value(call.args[0].bare if call else node)
+
+
+def magnitude(node: Node) -> int | None:
+    """Give the power of ten of the largest literal that a value may come from."""
+    values = filter(None, map(written_value, origins(node)))
+    return max((value.adjusted() for value in values), default=None)
 
 
 def decimals(node: Node, depth: int = 0) -> int | None:

@@ -35,6 +35,18 @@ def hex_literal(node: Node) -> Answer:
 
 
 @rule(
+    "lowest-int",
+    on="number",
+    needs=str(_LIMIT),
+    why="With its sign this literal is 32-bit there, and overflows without an error.",
+    source="INT.md",
+    examples=["SELECT -2147483648 - 1 AS a, ABS(-2147483648) AS b"],
+)
+def lowest_int(node: Node) -> Answer:
+    return widened(node) if node.parent and node.parent.integer == -_LIMIT else None
+
+
+@rule(
     "integer-overflow",
     on=" ".join(_OPERATORS),
     why="Small literals and some functions' results are 32-bit there, and overflow without an "
@@ -43,6 +55,8 @@ def hex_literal(node: Node) -> Answer:
     examples=[
         "SELECT 1000 * 60 * 60 * 24 * 365 AS a, 2147483647 + 1 AS b, LENGTH('abc') * 1000000000 "
         "AS c, n * n AS d, -n - n AS e FROM (SELECT 2000000000 AS n)",
+        "SELECT (n | 1) * 2 AS a, [3][OFFSET(0)] * n AS b, (SELECT 3) * n AS c, "
+        "STRUCT(3 AS x).x * n AS d FROM (SELECT 2000000000 AS n)",
     ],
 )
 def integer_overflow(node: Node) -> Answer:
@@ -75,6 +89,9 @@ def _bound(node: Node, depth: int) -> int | None:
 def _own_bound(node: Node, depth: int) -> int | None:
     if node.kind in _OPERATORS:
         return _reach(node, depth)
+    if node.kind in ("&", "|", "^"):
+        left, right = _bound(node.left, depth), _bound(node.right, depth)
+        return None if left is None or right is None else left | right
     if node.kind == "number":
         return _digits(node) if node.type.only("INT64") else None
     if isinstance(node, Call):
@@ -87,4 +104,5 @@ def _own_bound(node: Node, depth: int) -> int | None:
     if node.kind == "tag":
         texts = node.query.world.renderings(node.tag) if node.tag else ()
         return max(map(int, texts)) if texts and all(t.isdecimal() for t in texts) else None
-    return _USUAL if node.kind == "column" and node.type.kind == "INT64" else None
+    is_stored = node.kind in ("column", "field", "subscript", "subquery")
+    return _USUAL if is_stored and node.type.kind == "INT64" else None

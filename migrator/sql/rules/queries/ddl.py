@@ -1,5 +1,6 @@
 """CREATE, ALTER, DROP and TRUNCATE."""
 
+import re
 from collections.abc import Iterator
 
 from migrator.sql.query import Statement
@@ -24,6 +25,7 @@ _INSTEAD = {
 _INSTEAD["TEMPORARY"] = _INSTEAD["TEMP"]
 _MODIFIERS = frozenset("OR REPLACE MATERIALIZED ROW ACCESS ALL SEARCH VECTOR".split())
 _CLAUSES = ("PARTITION", "CLUSTER", "OPTIONS", "AS")
+_TIMED = re.compile(r"(CURRENT_|FORMAT_|PARSE_)?(DATE|TIME)|EXTRACT$")
 _ALTERATIONS = (["RENAME", "TO"], ["RENAME", "COLUMN"], ["DROP", "COLUMN"])
 
 
@@ -136,6 +138,12 @@ def _relation(statement: Statement, name: Span) -> Iterator[Outcome]:
             advice="Add PARTITIONED BY or CLUSTERED BY to a CREATE TABLE that lists its columns.",
             at=clause,
         )._replace(spent=tuple(clause.tags))
+    is_view = "VIEW" in words[statement.first : name.first]
+    if is_view and query.utc and any(map(_TIMED.match, words[end : statement.last + 1])):
+        yield review(
+            "This view is converted for UTC, but is read in its reader's time zone.",
+            advice="Make it a dbt model materialized as a view, or set its readers' zone to UTC.",
+        )
     if "REPLACE TABLE" in " ".join(words[statement.first : name.first]):
         yield review(
             "The vendor's pages disagree on whether CREATE OR REPLACE TABLE exists.",

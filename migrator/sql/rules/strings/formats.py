@@ -6,12 +6,15 @@ from typing import NamedTuple
 from migrator.sql.literals import legible, quote
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, manual, review, rule
+from migrator.sql.rules.numbers.non_finite import may_be_infinite_or_nan
+from migrator.sql.rules.numbers.origins import magnitude
+from migrator.sql.rules.numbers.ties import MOST_EXACT_DECIMALS, rounded_exactly
 from migrator.sql.rules.strings.operands import never_negative, null_with_any
 from migrator.sql.rules.text_forms import as_text, text_outcome
 
 _SPECIFIER = re.compile(r"%([-+ #0']*)(\d*|\*)(?:\.(\d*|\*))?([^\d.*]|\Z)")
 _ZEROS = r"(?:\.0*|(\.\d*[1-9])0*)([eE]|$)"
-_MOST_EXACT_DECIMALS = 9
+_SURE_DIGITS = 15
 
 
 class _Specifier(NamedTuple):
@@ -82,7 +85,7 @@ class _Formatter:
         flags, width, precision, letter = specifier
         places = 6 if precision is None else int(precision or 0)
         pattern = specifier.java(letter.replace("F", "f"), precision)
-        if letter not in "fF" or places > _MOST_EXACT_DECIMALS:
+        if letter not in "fF" or places > MOST_EXACT_DECIMALS:
             self.doubt = "The last digits may differ, as the Lakehouse rounds the shortest decimal."
             return null_with_any([value], f"format_string({pattern}, double({value}))")
         type_ = value.type
@@ -91,26 +94,15 @@ class _Formatter:
                 return f"string(cast({value} as decimal(38,{places})))"
             number = f"double(round({value}, {places}))"
         else:
-            number = _rounded_as_c(value, places)
+            number = rounded_exactly(value, places, "bround")
             if type_.may("NUMERIC", "BIGNUMERIC"):
                 decimal = f"double(round({value}, {places}))"
                 number = f"if(typeof({value}) like 'decimal%', {decimal}, {number})"
+        if (magnitude(value) or 0) + places >= _SURE_DIGITS:
+            self.doubt = f"Digits past the {_SURE_DIGITS}th may differ."
+        elif may_be_infinite_or_nan(value):
+            self.doubt = "This writes Infinity and NaN where BigQuery wrote inf and nan."
         return null_with_any([value], f"format_string({pattern}, {number})")
-
-
-def _rounded_as_c(value: Node, places: int) -> str:
-    """Round a float by its exact binary value, ties to even: 2.675 is below the tie.
-
-    Scaling can land on a tie by rounding. Taking the scale off again, one power of two at a
-    time, is exact and shows on which side the value lay.
-    """
-    name, scale = value.query.fresh("f"), 10**places
-    scaled = f"{name} * {scale}"
-    first, *rest = [f"{name} * {1 << n}" for n in reversed(range(32)) if scale >> n & 1]
-    error = " + ".join([f"{first} - {scaled}", *rest])
-    nudged = f"{scaled} + if(abs({scaled} % 1) = 0.5, sign({error}) / 4, 0)" if places else name
-    rounded = f"sign({name}) * bround(abs({nudged}))" + f" / {scale}" * bool(places)
-    return f"transform(array(double({value})), {name} -> {rounded})[0]"
 
 
 def _integer(specifier: _Specifier, value: Node) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from migrator.sql.nodes import Call, Node
 from migrator.sql.rule import Answer, manual, review, rule
+from migrator.sql.rules.strings.json_numbers import RESPELT, shows_respelt_number
 from migrator.sql.rules.strings.json_places import CONTAINERS, QUERIES, Place, place_of
 from migrator.sql.types import DAYS, NUMBERS
 
@@ -29,6 +30,9 @@ def _answer(call: Call, write: Callable[[Place], str], keeps_type: bool = False)
         return manual("The Lakehouse's paths cannot name this key.")
     if place.path.doubt:
         return review(place.path.doubt, write(place), advice="Check the path against the data.")
+    if _spelling_matters(call, place):
+        message = "A number such as 1.50 or 1e2 may come back in another spelling."
+        return review(message, write(place), advice="Cast it to a number before it is used.")
     if keeps_type and place.is_open and not _type_is_unseen(call):
         message = "If the document is of the JSON type, this now gives text where it gave JSON."
         return review(message, write(place), untyped=place.document)
@@ -40,6 +44,18 @@ def _user(node: Node) -> Node | None:
     while parent and parent.kind == "parentheses":
         parent = parent.parent
     return None if parent and parent.kind == "alias" else parent
+
+
+def _spelling_matters(call: Call, place: Place) -> bool:
+    """Say whether the query shows a number whose text is read, and may be spelled otherwise."""
+    user = _user(call)
+    if isinstance(user, Call) and user.type_name and user.written_type.only(*NUMBERS):
+        return False
+    if user and user.kind in ("=", "!=", "<>") and RESPELT.match(user.right.string or ""):
+        return True
+    if call.function in _ARRAYS and _only_looked_into(call):
+        return False
+    return shows_respelt_number(place, nested=call.function not in _SCALARS)
 
 
 def _type_is_unseen(call: Call) -> bool:
@@ -153,6 +169,8 @@ def json_query(call: Call) -> Answer:
         " ARRAY_TO_STRING(JSON_VALUE_ARRAY(j, '$.b'), '|', '-') AS c,"
         " JSON_EXTRACT_STRING_ARRAY(PARSE_JSON(j)) AS d,"
         f" ARRAY_LENGTH(JSON_QUERY_ARRAY(j, '$.b')) AS e {_DOCUMENTS}",
+        "SELECT JSON_VALUE_ARRAY(j, '$.a') AS a, ARRAY_LENGTH(JSON_QUERY_ARRAY(j, '$.a')) AS b"
+        """ FROM UNNEST(['{"a": "[1]"}', '{"a": [1]}']) AS j""",
         f"SELECT JSON_VALUE(e, '$.e') AS a {_DOCUMENTS}, UNNEST(JSON_QUERY_ARRAY(j, '$.b')) AS e",
         f"SELECT TO_JSON_STRING(e) AS a, JSON_TYPE(e) AS b {_DOCUMENTS},"
         " UNNEST(JSON_QUERY_ARRAY(PARSE_JSON(j).b)) AS e",
@@ -165,11 +183,13 @@ def json_array_elements(call: Call) -> Answer:
         contents = f"from_json({place.array_text}, 'array<string>')"
         if call.function in _SCALAR_ARRAYS:
             nested = f"exists({place.elements}, {json} -> json_type({json}) in ({CONTAINERS}))"
-            return f"if({nested}, null, {contents})"
+            return f"if(not {nested}, {contents}, null)"
         if place.is_json:
             return place.elements
         if _only_looked_into(call):
-            return contents
+            # get_json_object unquotes a string, whose text may itself read as an array.
+            guarded = f"if({place.type_name} = 'JSON_ARRAY', {contents}, null)"
+            return contents if place.path.is_root else guarded
         each = f"if(json_type({json}) = 'JSON_STRING', to_json({text}), coalesce({text}, 'null'))"
         return f"zip_with({contents}, {place.elements}, ({text}, {json}) -> {each})"
 

@@ -21,7 +21,7 @@ _SOUNDS = ("aehiouwy", "bfpv", "cgjkqsxz", "dt", "l", "mn", "r")
     source="generated_columns_guide.md",
     examples=[
         r"SELECT INITCAP(s) AS a, INITCAP(s, '-]^') AS b, INITCAP(s, '') AS c FROM UNNEST(["
-        r"'SÃO  paulo', 'o\'neil-smith jr_x', ' 1st=a`b\né[x]y{z}', '--a', '', NULL]) AS s"
+        r"'SÃO  paulo', 'o\'neil-smith jr_x', ' 1st=a`b\né[x]y{z}', '--a', 'ΨΩΣ', '', NULL]) s"
     ],
 )
 def initcap(call: Call) -> Answer:
@@ -42,7 +42,8 @@ def initcap(call: Call) -> Answer:
 
 
 def _capitalised(text: str) -> str:
-    return f"concat(upper(left({text}, 1)), lower(substr({text}, 2)))"
+    """BigQuery lowers letter by letter here, so a word's last sigma gets no final form."""
+    return f"concat(upper(left({text}, 1)), lower(replace(substr({text}, 2), 'Σ', 'σ')))"
 
 
 @rule(
