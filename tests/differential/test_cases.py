@@ -3,31 +3,42 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from migrator.verify.engines.differential import describe, read_queries
 from migrator.verify.engines.judge import SILENT_FAILURES
 from tests.differential.examples import INVOLVES_TIME
 
-CASES = read_queries(Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8"))
-LEAST_RIGHT = 0.93
+HERE = Path(__file__).parent
+LEAST_RIGHT = {"cases": 0.93, "more_cases": 0.93, "hard_cases": 0.88}
+SETS = {n: read_queries((HERE / f"{n}.jsonl").read_text(encoding="utf-8")) for n in LEAST_RIGHT}
+CASES = [case for cases in SETS.values() for case in cases]
+CORRECTIONS = yaml.safe_load((HERE / "corrections.yml").read_text(encoding="utf-8"))
 
 
-@pytest.fixture(scope="module", params=["UTC", "Asia/Shanghai"])
-def trials(request, bench):
-    zone = request.param
-    cases = [case for case in CASES if zone == "UTC" or INVOLVES_TIME.search(case.sql)]
-    return list(bench._replace(zone=zone).trials(cases))
+def corrected(case, reference):
+    if fault := CORRECTIONS.get(case.name):
+        sql = case.sql.replace(fault["written"], fault["equal"])
+        return case._replace(expected=reference.run(sql))
+    return case
 
 
-def test_no_case_fails_silently(trials):
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Shanghai"])
+@pytest.mark.parametrize("name", SETS)
+def test_nearly_all_are_right_and_none_fails_silently(bench, name, zone):
+    cases = [case for case in SETS[name] if zone == "UTC" or INVOLVES_TIME.search(case.sql)]
+    trials = list(bench._replace(zone=zone).trials([corrected(c, bench.reference) for c in cases]))
     failures = [describe(trial) for trial in trials if trial.outcome in SILENT_FAILURES]
     assert not failures, "\n".join(failures)
-
-
-def test_nearly_all_cases_are_right(trials):
     others = [trial.query.name for trial in trials if trial.outcome != "right"]
-    assert 1 - len(others) / len(trials) >= LEAST_RIGHT, ", ".join(others)
+    assert 1 - len(others) / len(trials) >= LEAST_RIGHT[name], ", ".join(others)
 
 
 def test_stored_results_are_the_references(reference):
     assert [case.name for case in CASES if reference.run(case.sql) != case.expected] == []
+
+
+@pytest.mark.parametrize("name", CORRECTIONS)
+def test_a_correction_is_still_needed(reference, name):
+    (case,) = (case for case in CASES if case.name == name)
+    assert corrected(case, reference).expected != case.expected, CORRECTIONS[name]["reason"]
