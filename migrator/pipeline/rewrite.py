@@ -18,7 +18,7 @@ from migrator.pipeline.dynamic.rewrite import (
 )
 
 _SODA = re.compile(
-    rb"(?m)^\W*(?:checks for |for each (?:dataset|table) |filter \S+ \[|configurations for "
+    rb"(?m)(?:^|\r)[^\w\r\n#]*(?:checks for |for each (?:dataset|table) |filter \S+ \[|configurations for "
     rb"|data_source \S+:|failed rows:)"
 )
 

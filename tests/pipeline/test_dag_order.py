@@ -72,6 +72,7 @@ def test_a_task_leaves_no_trace(before, after):
     "statements",
     [
         "[a, c] >> b >> [d, e]",
+        "(a >> b) >> c",
         "a >> b\nprint(b)",
         "a >> b\nnext_task = 'b'",
         "for t in [a, b]:\n    t >> c",
@@ -82,3 +83,9 @@ def test_a_task_that_cannot_go_does_nothing(statements):
     assert "b = EmptyOperator(\n    task_id='b',\n)" in result and result.endswith(
         statements + "\n"
     )
+
+
+def test_the_last_task_of_a_group_stays_so_that_the_group_still_orders_others():
+    group = "with TaskGroup('load') as load:\n    x = AnyOperator(task_id='x')\n"
+    result = without(dag(group + "    x >> AnyOperator(task_id='y')", "a >> load >> b"), {"x", "y"})
+    assert "task_id='x'" not in result and "EmptyOperator(\n        task_id='y'" in result

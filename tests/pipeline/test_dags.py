@@ -151,6 +151,7 @@ def test_a_dag_is_never_run_and_a_broken_one_is_reported(tmp_path):
     convert(f"open({str(tmp_path / 'ran')!r}, 'w')")
     assert not list(tmp_path.iterdir())
     assert [finding.rule for finding in convert("def (").findings()] == ["unreadable-file"]
+    assert "bare CR" in Converted({"dags/d.py": "x = 1\r" + HEAD.replace("\n", "\r")}).messages()
 
 
 def test_a_profile_mapping_gives_way_to_a_new_profile():
@@ -242,3 +243,17 @@ def test_requirements_and_images_get_the_new_adapter():
     )
     assert converted["requirements.txt"] == kept
     assert converted["Dockerfile"] == "RUN pip install dbt-clickzetta && deactivate\n"
+
+
+@pytest.mark.parametrize(
+    ("order", "kind"), [("{0}\n{1}", "DbtTestLocalOperator"), ("{1}\n{0}", "BashOperator")]
+)
+def test_a_new_dbt_task_copies_cosmos_settings_only_once_they_exist(order, kind):
+    settings = "HOW = ExecutionConfig(dbt_executable_path='/venv/dbt')"
+    scan = "scan = BashOperator(task_id='scan', bash_command='soda scan checks')"
+    group = "DbtTaskGroup(group_id='g', project_config=ProjectConfig('/dbt'), profile_config=P,"
+    code = f"{order.format(settings, scan)}\nscan >> {group} execution_config=HOW)"
+    converted = convert(code, **CHECKS)
+    assert f"scan = {kind}(" in converted["dags/d.py"]
+    is_copied = "dbt_executable_path=HOW.dbt_executable_path" in converted["dags/d.py"]
+    assert is_copied == (kind != "BashOperator") == (not converted.findings())

@@ -47,7 +47,7 @@ def types(converted):
     ("data", "options"),
     [
         ("id,name\r1,é\r2".encode(), ""),
-        ("\ufeffid,name\r\n1,é\r\n\r\n2,\r\n".encode(), ""),
+        ("\ufeffid,name\r\n1,é\r\n \r\n2,\r\n".encode(), ""),
         ("id;name\n 01 ;é\n2;\n".encode("latin-1"), "encoding='ISO-8859-1', field_delimiter=';'"),
         ("Export\nid\tname\n1\té\n2\t\n".encode(), r"skip_leading_rows=2, field_delimiter='\t'"),
         (
@@ -134,6 +134,14 @@ def test_every_kind_of_reader_follows_a_seed_that_had_to_be_renamed():
     assert 'to: "ref(\\"main_raw\\")"' in converted["dbt/models/b.yml"]
     assert converted.yaml("dbt/models/sources.yml") == {"sources": []}
     assert "main.raw is now the seed main_raw" in converted.messages("review")
+
+
+def test_an_encoding_that_garbles_is_followed_with_a_finding():
+    converted = convert("name\né\n".encode(), "encoding='ISO-8859-1'")
+    assert converted[SEED] == "name\nÃ©\n" and "seems to be UTF-8" in converted.messages("review")
+    dirty = {"data/dirty.csv": "at;name\n1.1.25;é\n"}
+    converted = convert(None, "encoding='ISO-8859-1'", before=FIX.format(more=""), **dirty)
+    assert "é" in converted[SEED] and "garbles accents" in converted.messages("review")
 
 
 def test_a_sources_freshness_is_not_lost_silently():

@@ -12,8 +12,8 @@ from migrator.changes.findings import REVIEW, Rule
 from migrator.dbt.layout import is_inside, join
 from migrator.pipeline.airflow.editor import Editor
 from migrator.pipeline.airflow.script import Script, argument, keywords
-from migrator.pipeline.airflow.steps import Step
-from migrator.pipeline.airflow.values import is_known, value
+from migrator.pipeline.airflow.steps import COMMON, Step
+from migrator.pipeline.airflow.values import entries, is_known, value
 from migrator.pipeline.tables import Table
 
 NEW_DBT_STEP = Rule(
@@ -22,6 +22,7 @@ NEW_DBT_STEP = Rule(
     advice="Make sure that the worker has dbt on its PATH, and the project at this place.",
 )
 
+_COSMOS_SETTINGS = ("project_config", "profile_config", "execution_config", "operator_args")
 _COMMAND = re.compile(r"\bdbt\s+(?:--?\S+\s+)*?(run|build|test|seed)\b([^;&|\n]*)")
 _SELECTION = re.compile(
     r"\s+(?:-[smf]|--(?:select|models?|exclude|selector|full-refresh))(?:[ =]+(?!-)\S+)*(?!\S)"
@@ -59,16 +60,14 @@ def _cosmos(script: Script, call: cst.Call) -> Run:
     render = script.resolved(given) if given else None
     options = keywords(render) if isinstance(render, cst.Call) else {}
     select = value(script, options.get("select")) or []
-    hidden = (render and not isinstance(render, cst.Call)) or {"select", "exclude"} & set(
-        keywords(call)
+    is_in_sight = render is None or isinstance(render, cst.Call)
+    is_narrowed = {"exclude", "selector"} & {*options, *keywords(call)} or "select" in keywords(
+        call
     )
-    is_plain = isinstance(select, list) and is_known(select) and not hidden
-    verbs = {"seed", "run"}
-    if "none" not in str(value(script, options.get("test_behavior")) or "").lower():
-        verbs.add("test")
-    return Run(
-        call, verbs, select if is_plain and not {"exclude", "selector"} & set(options) else None
-    )
+    is_plain = is_in_sight and not is_narrowed and isinstance(select, list) and is_known(select)
+    is_untested = "none" in str(value(script, options.get("test_behavior")) or "").lower()
+    verbs = {"seed", "run"} if is_untested else {"seed", "run", "test"}
+    return Run(call, verbs, select if is_plain else None)
 
 
 def covers(run: Run, verb: str, table: Table) -> bool:
@@ -146,18 +145,14 @@ def _like_cosmos(
     editor: Editor, run: Run, step: Step, verb: str, select: list[str]
 ) -> dict[str, str]:
     script, given = editor.script, keywords(run.call)
-    nodes = {
-        key: given[key]
-        for key in given
-        if key.endswith(("_config", "operator_args")) and key != "render_config"
-    }
+    nodes = {key: given[key] for key in _COSMOS_SETTINGS if key in given}
     if not {"project_config", "profile_config"} <= set(nodes):
         return {}
     execution = nodes.get("execution_config")
     how = script.code(script.resolved(execution)) if execution else ""
-    if re.search(r"ExecutionMode\.(?!LOCAL)", how) or not _is_ready(
-        script, list(nodes.values()), step
-    ):
+    is_local = not re.search(r"ExecutionMode\.(?!LOCAL)", how)
+    twice = COMMON & set(step.arguments) & set(entries(script, nodes.get("operator_args")) or ())
+    if twice or not is_local or not _is_ready(script, list(nodes.values()), step):
         return {}
     holder = execution if execution and "dbt_project_path" in how else nodes["project_config"]
     arguments = {
@@ -173,22 +168,21 @@ def _like_cosmos(
 
 
 def _field(script: Script, config: cst.BaseExpression, name: str) -> str:
-    position = 0 if script.short(config) == "ProjectConfig" else 99
-    given = argument(config, name, position) if isinstance(config, cst.Call) else None
+    given = keywords(config).get(name) if isinstance(config, cst.Call) else None
+    if isinstance(config, cst.Call) and script.short(config) == "ProjectConfig":
+        given = argument(config, name, 0)
     return script.code(given) if given else f"{script.code(config)}.{name}"
 
 
 def _is_ready(script: Script, nodes: Sequence[cst.CSTNode], step: Step) -> bool:
     """Tell whether every variable in these expressions has its value where the step stands."""
-    scopes = [script.module, *script.ancestors(step.call)]
-    for name in script.parents:
-        if isinstance(name, cst.Name) and name in script.uses(name.value):
-            binder = script.binder(name) if any(script.is_within(name, n) for n in nodes) else None
-            is_late = (
-                binder
-                and script.scope(binder) is script.scope(step.call)
-                and script.start(binder) > script.start(step.call)
-            )
-            if binder and (is_late or script.scope(binder) not in scopes):
-                return False
-    return True
+    names = (name for name in script.reads if any(script.is_within(name, n) for n in nodes))
+    outer = set(script.ancestors(script.scope(step.call)))
+    return all(
+        script.scope(binder) in outer
+        or (
+            script.scope(binder) is script.scope(step.call)
+            and script.start(binder) < script.start(step.call)
+        )
+        for binder in filter(None, map(script.binder, names))
+    )

@@ -56,6 +56,8 @@ class Graph:
             while isinstance(rest, cst.BinaryOperation) and type(rest.operator) is kind:
                 operands.append(rest.right)
                 rest = rest.left
+                if rest.lpar:
+                    break
             if kind in (cst.RightShift, cst.LeftShift) and not isinstance(
                 rest, cst.BinaryOperation
             ):

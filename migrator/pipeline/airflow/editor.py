@@ -1,19 +1,18 @@
 """Edits to a DAG: tasks that go or get another operator, and the tidying that follows."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import libcst as cst
 
 from migrator.changes.findings import Rule
 from migrator.changes.patch import keep
 from migrator.pipeline.airflow.edges import Chain, Graph, Link
+from migrator.pipeline.airflow.removal import remove_items, remove_statements
 from migrator.pipeline.airflow.script import Script, Statement
-from migrator.pipeline.airflow.steps import COMMON, Step, task_id, variable
+from migrator.pipeline.airflow.steps import COMMON, Step, find_steps, group_of, task_id, variable
 from migrator.pipeline.writing import identifier
 
-_REST_OF_LINE = re.compile(r"[^\n]*\n?")
-_BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
 # A task with one of these does more than stand between others.
 _EFFECTS = frozenset(["trigger_rule", "outlets", "on_success_callback", "on_execute_callback"])
 
@@ -62,15 +61,10 @@ class Editor:
         """Give a task another operator. It takes the new `name` if nothing knows its old one."""
         script, call = self.script, step.call
         old = task_id(script, step)
-        if name and not self._is_named_in_text(step, old):
-            own = self.quote(name := self._free(name))
-        else:
-            name = ""
-            own = (
-                self.kept(step.arguments["task_id"])
-                if "task_id" in step.arguments and not (step.settings and old)
-                else self.quote(old or "load_file")
-            )
+        name = self._free(name) if name and not self._is_named_in_text(step, old) else ""
+        own = self.quote(name or old or script.short(call))
+        if not name and "task_id" in step.arguments and not (step.settings and old):
+            own = self.kept(step.arguments["task_id"])
         common = {key: self.kept(node) for key, node in step.arguments.items() if key in COMMON}
         written = {"task_id": own, **arguments, **common}
         statement = script.statement(call)
@@ -140,7 +134,7 @@ class Editor:
         if _EFFECTS & set(step.arguments) or (name and self._is_named_in_text(step, name)):
             return False
         # Under another trigger rule, what a task waits for directly decides whether it runs.
-        if "trigger_rule" in script.text:
+        if "trigger_rule" in script.text or self._would_empty_its_group(step):
             return False
         if target := variable(script, call):
             uses = script.uses(target.value, script.parents[call])
@@ -149,6 +143,14 @@ class Editor:
                 self.graph.task(u) is call and u in self.graph.mentions for u in uses
             )
         return call in self.graph.mentions or isinstance(script.parents[call], cst.Expr)
+
+    def _would_empty_its_group(self, step: Step) -> bool:
+        """Airflow draws no dependency through an empty group, so its last task stays."""
+        group = group_of(self.script, step)
+        members = [
+            s for s in find_steps(self.script) if group and group_of(self.script, s) is group
+        ]
+        return step in members[-1:] and all(member in self._going for member in members)
 
     def _rejoin(self, going: dict[cst.CSTNode | str, Rule]) -> None:
         rejoined, script = self.graph.without(going), self.script
@@ -168,12 +170,8 @@ class Editor:
                     self.patch.edit(rule, end, end, line_break + statement)
                 continue
             # A call in what is left still has to make its task.
-            calls = [
-                self.kept(i)
-                for k in links
-                for i in k.items
-                if isinstance(i, cst.Call) and i not in {s.call for s in self._retired}
-            ]
+            items = (item for link in links for item in link.items)
+            calls = [self.kept(item) for item in items if isinstance(item, cst.Call)]
             if lines := [*calls, *added.get(chain.node, [])]:
                 self.patch.edit(rule, *script.span(chain.node), line_break.join(lines))
             else:
@@ -197,40 +195,3 @@ class Editor:
                 uses = script.uses(function.name.value, function)
                 if all(any(script.is_within(u, s.call) for s in self._retired) for u in uses):
                     self._gone[function] = rule
-
-
-def remove_items(
-    script: Script, rule: Rule, items: Sequence[cst.CSTNode], staying: Collection[cst.CSTNode]
-) -> None:
-    """Remove items with the commas or shifts between them. One at least stays."""
-    spans = [script.span(item) for item in items]
-    last = max(index for index, item in enumerate(items) if item in staying)
-    for index, item in enumerate(items):
-        if item not in staying and index < last:
-            script.patch.edit(rule, spans[index][0], spans[index + 1][0], "")
-        elif item not in staying:
-            script.patch.edit(rule, spans[index - 1][1], spans[index][1], "")
-
-
-def remove_statements(script: Script, going: Mapping[Statement, Rule]) -> None:
-    """Remove whole lines. The blank lines after them go too, if some come before."""
-    text, follows_blank, last_end = script.text, False, -1
-    deleted = {e.start: e.end for e in script.patch.edits if e.start < e.end and not e.text}
-    for statement in sorted(going, key=script.start):
-        start, end = script.span(statement)
-        siblings: Sequence[Statement] = getattr(script.parents[statement], "body", [statement])
-        if statement is siblings[-1] and all(other in going for other in siblings):
-            script.patch.edit(going[statement], start, end, "pass")
-            continue
-        start = text.rfind("\n", 0, start) + 1
-        end = _REST_OF_LINE.match(text, end).end()  # type: ignore[union-attr]
-        if start > last_end:
-            above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
-            follows_blank = not above.strip() or statement is siblings[0]
-        script.patch.edit(going[statement], start, end, "")
-        while end in deleted:
-            end = deleted[end]
-        if follows_blank:
-            start, end = _BLANK_LINES.match(text, end).span()  # type: ignore[union-attr]
-            script.patch.edit(going[statement], start, end, "")
-        last_end = end

@@ -182,5 +182,6 @@ def _apply(fix: Fix, load: Load) -> None:
         raise NoSeedError(fix.obstacle)
     if load.schema:  # The DAG's columns are taken by position, and pandas' by name.
         load.skipped_rows = 1
+    load.second_encoding = load.encoding
     load.file, load.encoding, load.delimiter = fix.source, fix.encoding, fix.delimiter
     load.dates, load.through_pandas = fix.dates, True

@@ -15,7 +15,9 @@ GOOGLE_CODE = Rule(
     "connector, as LakehouseSqlOperator does, or one of Studio's sync tasks.",
 )
 
-_AIRFLOW = re.compile(rb"(?m)^\W*(?:from|import)\s+(?:airflow|cosmos|astro)\b")
+_AIRFLOW = re.compile(
+    rb"(?m)(?:^|\r)[ \t\xef\xbb\xbf]*(?:from|import)\s+(?:airflow|cosmos|astro)\b"
+)
 _CONCERNS = re.compile(
     rb"(?i)google|bigquery|gcs|astro\b|cosmos|soda|\bdbt\b|gbq|\bbq |gsutil|gcloud"
 )

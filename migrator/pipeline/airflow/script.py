@@ -26,7 +26,9 @@ class Script(cst.CSTVisitor):
         self._names: dict[str, list[cst.Name]] = defaultdict(list)
         self._binders: dict[tuple[cst.CSTNode, str], list[cst.CSTNode]] = defaultdict(list)
         self._stack: list[cst.CSTNode] = []
-        self._lines = [0, *(end.end() for end in re.finditer(r"\r\n|\r|\n", self.text))]
+        self._lines = [0, *(end.end() for end in re.finditer("\n", self.text))]
+        if bare := re.search(r"\r(?!\n)", self.text):
+            raise UnreadableError("This Python has lines that end in a bare CR.", bare.start())
         try:
             self.module = cst.parse_module(self.text)
         except cst.ParserSyntaxError as error:
@@ -94,6 +96,10 @@ class Script(cst.CSTVisitor):
         """Give the places that read a name, less those that surely mean another binder's."""
         found = self._names.get(name, [])
         return [use for use in found if binder is None or self.binder(use) in (binder, None)]
+
+    @property
+    def reads(self) -> Iterator[cst.Name]:
+        return (use for uses in self._names.values() for use in uses)
 
     def is_taken(self, name: str) -> bool:
         return name in self.imported or any(name == bound for _, bound in self._binders)

@@ -76,3 +76,15 @@ def task_id(script: Script, step: Step) -> str:
     # Airflow numbers the later calls of a decorated function.
     calls = [s.call for s in find_steps(script) if step.settings and s.settings == step.settings]
     return f"{found}__{calls.index(step.call)}" if step.call in calls[1:] else found
+
+
+def group_of(script: Script, step: Step) -> cst.CSTNode | None:
+    """Give what stands for a task's group: a `with` block, a function, or the group's call."""
+    if given := step.arguments.get("task_group"):
+        return script.resolved(given)
+    for node in script.ancestors(step.call):
+        heads = [item.item for item in node.items] if isinstance(node, cst.With) else []
+        heads += [decorator.decorator for decorator in getattr(node, "decorators", ())]
+        if any(script.short(script.resolved(h)) in ("TaskGroup", "task_group") for h in heads):
+            return node
+    return None

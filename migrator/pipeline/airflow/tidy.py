@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import libcst as cst
 
 from migrator.changes.findings import CONVERTED, MANUAL, Rule
-from migrator.pipeline.airflow.editor import remove_items, remove_statements
+from migrator.pipeline.airflow.removal import remove_items, remove_statements
 from migrator.pipeline.airflow.script import Script, Statement, aliases
 
 GOOGLE = ("airflow.providers.google", "google.cloud", "pandas_gbq", "cosmos.profiles.bigquery")

@@ -101,7 +101,7 @@ def _column(name: str, values: Sequence[str], load: Load, stated: str) -> Column
         raise NoSeedError(f"{name} holds {odd!r}, which BigQuery could not load as {own}.")
     if name in load.dates:
         raise NoSeedError(f"pandas guesses the format of {name}, whose dates are not ISO dates.")
-    return Column("STRING", values)
+    return Column("STRING", values, is_inferred=bool(stated))
 
 
 def _as_pandas_wrote(values: Sequence[str], load: Load) -> Sequence[str]:

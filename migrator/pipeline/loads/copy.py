@@ -1,6 +1,5 @@
 """Writes the statements that load a file through a volume, where a seed will not do."""
 
-import codecs
 import posixpath
 from collections.abc import Mapping
 
@@ -45,10 +44,6 @@ def copy_script(project: Project, load: Load, columns: Mapping[str, Column], lin
         f"copy {'into' if load.appends else 'overwrite'} {table}\nfrom {source}\npurge = true",
     ]
     return "".join(f"{statement};\n\n" for statement in statements)[:-1]
-
-
-def is_utf8(data: bytes, load: Load) -> bool:
-    return data.isascii() or codecs.lookup(load.encoding).name.startswith("utf-8")
 
 
 def _listed(types: Mapping[str, str], gap: str) -> str:

@@ -24,6 +24,7 @@ class Load:
     table: str
     file: str = ""  # As the DAG names it.
     encoding: str = "utf-8"
+    second_encoding: str = "utf-8"  # In which BigQuery read what pandas wrote as UTF-8.
     delimiter: str = ","
     quote: str = '"'
     skipped_rows: int | None = None  # None leaves it to BigQuery to see whether there is a header.

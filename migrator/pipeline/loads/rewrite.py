@@ -16,10 +16,10 @@ from migrator.dbt.seeds.seed_configs import free_path
 from migrator.errors import UnreadableError
 from migrator.pipeline.entries import Entries
 from migrator.pipeline.loads.columns import Column, typed_columns
-from migrator.pipeline.loads.copy import COPY, copy_script, is_utf8
+from migrator.pipeline.loads.copy import COPY, copy_script
 from migrator.pipeline.loads.load import Load, NoSeedError
 from migrator.pipeline.loads.readers import handed_over, remove_sources, rewire
-from migrator.pipeline.loads.rows import Rows, read_rows
+from migrator.pipeline.loads.rows import Rows, is_utf8, looks_like_utf8, read_rows
 from migrator.pipeline.loads.seeds import FILE_LOAD, Seed, write_seed
 from migrator.pipeline.paths import locate
 from migrator.pipeline.tables import Table, builds_only_in, find_tables, nearest
@@ -79,9 +79,21 @@ class Loads:
             taken = f"rows ({len(rows.columns[0]):,})" if isinstance(made, Seed) else "columns"
             message = f"{load.file} is not in the repository. The {taken} of {path} were taken."
             self._review(load, OTHER_FILE, message)
+        self._note_encodings(load, data[:end])
         if inferred := ", ".join(f"{n} {c.type}" for n, c in columns.items() if c.is_inferred):
             self._review(load, ASSUMED, f"These types were read from the values: {inferred}.")
         return made
+
+    def _note_encodings(self, load: Load, data: bytes) -> None:
+        if looks_like_utf8(data, load.encoding):
+            message = f"The file seems to be UTF-8, but is read as {load.encoding}, as in the DAG."
+            self._review(load, ASSUMED, message, "Look for garbled accents in the table.")
+        elif not data.isascii() and load.second_encoding.lower() not in ("utf-8", "utf8"):
+            message = (
+                f"BigQuery read pandas' file as {load.second_encoding}, which garbles accents if "
+                "pandas wrote UTF-8. They are now loaded as the original file has them."
+            )
+            self._review(load, ASSUMED, message, "Expect keys made from such text to change.")
 
     def _review(self, load: Load, rule: Rule, message: str, advice: str = "") -> None:
         self.draft.patch(load.dag).note(rule, load.offset, REVIEW, message, advice)
@@ -165,7 +177,7 @@ class Loads:
         typed = zip(rows.columns, columns.items(), strict=True)
         faults = {
             f"The file is in {load.encoding}, and COPY has no option for that.": not is_utf8(
-                data, load
+                data, load.encoding
             ),
             "COPY skips one line, not several.": (load.skipped_rows or 0) > 1,
             "The DAG reads quotes as text, and COPY does not.": not load.quote and b'"' in data,

@@ -1,5 +1,6 @@
 """Reads a loaded CSV as the DAG did, and writes it as dbt reads a seed."""
 
+import codecs
 import csv
 import io
 import re
@@ -32,7 +33,11 @@ def read_rows(data: bytes, load: Load) -> Rows:
         strict=True,
     )
     try:  # Most values repeat, and interning them halves the memory.
-        records = [(reader.line_num, [*map(sys.intern, record)]) for record in reader if record]
+        records = [
+            (reader.line_num, [*map(sys.intern, record)])
+            for record in reader
+            if _holds_data(record)
+        ]
     except csv.Error as error:
         message = f"Line {reader.line_num} of {load.file} is malformed: {error}."
         raise NoSeedError(message, _ANOTHER_FILE) from None
@@ -47,6 +52,21 @@ def read_rows(data: bytes, load: Load) -> Rows:
     if load.through_pandas:
         columns = [["" if value in _PANDAS_NULLS else value for value in c] for c in columns]
     return Rows(names, columns or [()] * len(names), short)
+
+
+def _holds_data(record: list[str]) -> bool:
+    return len(record) > 1 or bool(record and record[0].strip())
+
+
+def looks_like_utf8(data: bytes, encoding: str) -> bool:
+    """Text in a one-byte encoding is hardly ever valid UTF-8 as well, unless it is ASCII."""
+    if is_utf8(data, encoding):
+        return False
+    return "\ufffd" not in data.decode(errors="replace")
+
+
+def is_utf8(data: bytes, encoding: str) -> bool:
+    return data.isascii() or codecs.lookup(encoding).name.startswith("utf-8")
 
 
 def _decoded(data: bytes, encoding: str) -> str:
