@@ -68,6 +68,7 @@ def test_every_type_reaches_each_engine_unchanged(stores):
     for store in stores.values():
         table = store.load(rows)
         assert not unmatched(rows, store.run(f"SELECT * FROM {table.name}"))
+    assert table.types[8:10] == ["timestamp_ntz", "timestamp"]
     spark.zone = "UTC"
     assert not unmatched(rows, spark.run(select_rows(rows)))
 

@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from migrator.errors import CannotRunError
 from migrator.sql.type_names import BIGNUMERIC_SCALE, MOST_DIGITS, NUMERIC_SCALE
+from migrator.verify.engines.literals import lakehouse_type
 from migrator.verify.engines.result import Column, QueryError, Result, python_value
 from migrator.verify.engines.standin.engine import SETTINGS, columns_of, result_of, spark_errors
 from migrator.verify.engines.standin.respell import to_spark
@@ -48,6 +49,8 @@ class SparkStore:
         casts = []
         for index, column in enumerate(rows.columns):
             value = f"try_parse_json(c{index})" if column.kind == "JSON" else f"c{index}"
+            if "DATETIME" in column.type:  # Spark takes each of Arrow's times for an instant.
+                value = f"cast({value} AS {lakehouse_type(column)})"
             if like and "void" not in like.types[index]:
                 value = f"cast({value} AS {like.types[index]})"
             casts.append(f"{value} AS `{column.name}`")
