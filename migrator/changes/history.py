@@ -32,7 +32,7 @@ def find_in_history(root: Path, wanted: Mapping[str, str]) -> dict[str, bytes]:
 
 
 def _versions(root: Path) -> dict[str, dict[bytes, None]]:
-    log = _git(root, *_LOG, "--root", "--relative", f"--max-count={MOST_COMMITS}", "--", ".")
+    log = git(root, *_LOG, "--root", "--relative", f"--max-count={MOST_COMMITS}", "--", ".")
     fields = log.split(b"\0")
     versions: dict[str, dict[bytes, None]] = {}
     for change, path in zip(fields[::2], fields[1::2], strict=False):
@@ -42,7 +42,7 @@ def _versions(root: Path) -> dict[str, dict[bytes, None]]:
 
 
 def _contents(root: Path, blobs: list[bytes]) -> list[bytes]:
-    answer = BytesIO(_git(root, "cat-file", "--batch", send=b"\n".join(blobs)) if blobs else b"")
+    answer = BytesIO(git(root, "cat-file", "--batch", send=b"\n".join(blobs)) if blobs else b"")
     contents = []
     while header := answer.readline().split():
         if len(header) == 3:
@@ -50,7 +50,7 @@ def _contents(root: Path, blobs: list[bytes]) -> list[bytes]:
     return contents
 
 
-def _git(root: Path, *arguments: str, send: bytes = b"") -> bytes:
+def git(root: Path, *arguments: str, send: bytes = b"") -> bytes:
     """Give git's output, or nothing where there is no git or no repository."""
     try:
         return subprocess.run(

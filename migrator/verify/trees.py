@@ -1,19 +1,16 @@
 """Finds the original and the converted files."""
 
 import io
-import subprocess
 import tarfile
 from pathlib import Path
 from typing import NamedTuple
 
 from migrator.changes.draft import Files
 from migrator.changes.files import DiskFiles, MemoryFiles
-from migrator.changes.history import TIMEOUT
+from migrator.changes.history import git
 from migrator.changes.layout import LOCK_FILE
 from migrator.changes.originals import originals
 from migrator.errors import CannotRunError
-
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
 
 
 class Trees(NamedTuple):
@@ -45,13 +42,9 @@ def find_trees(path: Path, original: str | None) -> Trees:
 
 
 def _at_ref(path: Path, ref: str) -> Files:
-    command = [*_GIT, "archive", "--format=tar", "--end-of-options", ref]
-    try:
-        done = subprocess.run(command, cwd=path, capture_output=True, check=True, timeout=TIMEOUT)
-    except (OSError, subprocess.SubprocessError):
-        raise CannotRunError(
-            f"--original {ref} is neither a folder nor a git ref of {path}."
-        ) from None
-    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+    packed = git(path, "archive", "--format=tar", "--end-of-options", ref)
+    if not packed:
+        raise CannotRunError(f"--original {ref} is neither a folder nor a git ref of {path}.")
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         streams = ((m.name, archive.extractfile(m)) for m in archive if m.isfile())
         return MemoryFiles({name: stream.read() for name, stream in streams if stream})

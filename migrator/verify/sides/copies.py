@@ -1,49 +1,33 @@
 """Writes a project out for dbt, which runs its Jinja and writes beside it."""
 
-import posixpath
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from migrator.changes.draft import Files
 from migrator.changes.files import DiskFiles
+from migrator.changes.layout import DBT_MARK
 from migrator.dbt.project import Project
-from migrator.errors import UnreadableError
+from migrator.errors import CannotRunError, UnreadableError
 
-_READ_BY_DBT = (
-    ".sql",
-    ".yml",
-    ".yaml",
-    ".csv",
-    ".py",
-    ".md",
-    ".jinja",
-    ".j2",
-    ".jinja2",
-    ".dbtignore",
-)
+_READ_BY_DBT = tuple(".sql .yml .yaml .csv .py .md .jinja .jinja2 .j2 .dbtignore".split())
 
 
 def write_copy(files: Files, project: Project, disk: DiskFiles, folder: Path) -> Path:
     """Copy a project with its packages, and give its folder. Installed packages come from disk."""
     installed = project.generated[1]
-    hidden = tuple(f"{path}/" for path in project.generated)
-    home = folder / project.root
-    _copy(files, project.root, home, hidden)
-    local = {package.root: package for package in _local_packages(project)}
-    packages = folder / installed
-    for root, package in local.items():
-        _copy(files, root, packages / package.name, tuple(f"{p}/" for p in package.generated))
-    taken = {package.name for package in local.values()}
-    if packages.resolve().is_relative_to(folder.resolve()):
-        for source in sorted((disk.root / installed).glob("*/dbt_project.yml")):
-            linked = disk.links.get(posixpath.join(installed, source.parent.name))
-            if source.parent.name not in taken and linked not in (*local, "."):
-                _copy(
-                    DiskFiles(source.parent),
-                    "",
-                    packages / source.parent.name,
-                    ("integration_tests/",),
-                )
+    home, packages = folder / project.root, folder / installed
+    _copy(files, project.root, home, project.generated)
+    if not packages.resolve().is_relative_to(folder.resolve()):
+        raise CannotRunError("packages-install-path leads out of the folder that is verified.")
+    local = _local_packages(project)
+    for package in local:
+        _copy(files, package.root, packages / package.name, package.generated)
+    for mark in sorted((disk.root / installed).glob(f"*/{DBT_MARK}")):
+        source = mark.parent
+        # `dbt deps` links to a local package, of which each side must have its own version.
+        if not any(source.name == p.name or source.samefile(disk.root / p.root) for p in local):
+            _copy(DiskFiles(source), "", packages / source.name, ["integration_tests"])
     return home
 
 
@@ -54,7 +38,8 @@ def _local_packages(project: Project) -> list[Project]:
     return found
 
 
-def _copy(files: Files, root: str, destination: Path, hidden: tuple[str, ...]) -> None:
+def _copy(files: Files, root: str, destination: Path, left_out: Sequence[str]) -> None:
+    hidden = tuple(f"{folder}/" for folder in left_out)
     prefix = f"{root}/" if root else ""
     for path in files.paths:
         wanted = path.startswith(prefix) and path.lower().endswith(_READ_BY_DBT)
