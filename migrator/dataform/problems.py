@@ -7,7 +7,7 @@ from migrator.dataform.actions import TABLES, Action, Evaluation, Remark
 from migrator.dataform.configs import LOST_SETTING
 from migrator.dataform.graph import Graph, is_unconverted
 from migrator.dataform.sources import Sources
-from migrator.dataform.text import TABLE
+from migrator.dataform.text import TABLE, has_code
 
 JAVASCRIPT = Rule(
     "dataform-javascript",
@@ -55,6 +55,9 @@ def _problem(action: Action, graph: Graph) -> str:
     if is_unconverted(action):
         kind = "action compiled just in time" if "jitCode" in action.settings else action.kind
         return f"dbt has no counterpart of a Dataform {kind}."
+    has_query = any(has_code(p.text or p.code) for p in action.pieces.get("query", []))
+    if action.kind in (*TABLES, "assertion") and not has_query and "parent" not in action.settings:
+        return f"{action.name} has no query, so dbt cannot run it."
     return unit_test_problem(action, graph) if action.kind == "test" else ""
 
 

@@ -362,3 +362,6 @@ cases:
   notebook:
     js: 'notebook({filename: "report.ipynb"})'
     open: [[dataform-unconverted-action, manual, 1]]
+  no_query:
+    sqlx: 'config { type: "table" }'
+    open: [[dataform-unconverted-action, manual, 1]]
