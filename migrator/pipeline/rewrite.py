@@ -18,8 +18,8 @@ from migrator.pipeline.dynamic.rewrite import (
 )
 
 _SODA = re.compile(
-    rb"(?m)(?:^|\r)[^\w\r\n#]*(?:checks for |for each (?:dataset|table) |filter \S+ \[|configurations for "
-    rb"|data_source \S+:|failed rows:)"
+    rb"(?m)(?:^|\r)[^\w\r\n#]*(?:checks for |for each (?:dataset|table) |filter \S+ \["
+    rb"|configurations for |data_source \S+:|failed rows:)"
 )
 
 

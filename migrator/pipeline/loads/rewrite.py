@@ -114,8 +114,8 @@ class Loads:
         if self.seeds:
             names = ", ".join(seed.resource.path for seed in self.seeds)
             self.draft.next_steps.append(
-                f"Run `dbt seed` before the first `dbt run`. The files that DAGs loaded are no "
-                f"longer read, so keep their data in: {names}."
+                f"The files that DAGs loaded are no longer read. Keep their data in the seeds, "
+                f"which `dbt seed` and `dbt build` load: {names}."
             )
         return {key: seed for seed in self.seeds for key in (seed.resource, *seed.sources)}
 
