@@ -30,7 +30,7 @@ def test_order_and_float_noise_do_not_count():
         ([[1, 0.3001, "a,b"], *ROWS[1:]], CONVERTED, "1 of 3 rows differ in x."),
         ([*ROWS[:2], [2, 0.0, ""]], CONVERTED, "1 of 3 rows differ in s."),
         ([[1, 0.3, "b,a"], *ROWS[1:]], CONVERTED, "1 of 3 rows differ in s."),
-        (ROWS, [CONVERTED[1], CONVERTED[0], CONVERTED[2]], "Columns"),
+        (ROWS, [CONVERTED[1], CONVERTED[0], CONVERTED[2]], "Column 1: expected id, got x."),
         (ROWS, [Column("id", "DOUBLE"), *CONVERTED[1:]], "Type: expected INT64, got DOUBLE"),
     ],
 )

@@ -1,6 +1,7 @@
 """Holds a converted table against the original's, and allows for what BigQuery leaves open."""
 
 from collections.abc import Callable, Iterable
+from itertools import zip_longest
 from typing import Any
 
 from migrator.report.causes import count
@@ -17,7 +18,8 @@ def judge(
 ) -> bool:
     """Fill in a check. Tell whether the rows are exactly the same."""
     if reason := column_difference(expected, actual):
-        check.result, check.reason = DIFFERENT, f"{reason[0].upper()}{reason[1:]}."
+        reason = _misnamed(expected, actual) or f"{reason[0].upper()}{reason[1:]}."
+        check.result, check.reason = DIFFERENT, reason
         return False
     rows = unmatched(expected, actual)
     if rows:
@@ -27,6 +29,13 @@ def judge(
         else:
             check.remark(f"On BigQuery too, the result depends on {_OPEN}.")
     return rows.exact
+
+
+def _misnamed(expected: Result, actual: Result) -> str | None:
+    """Name the first column that is out of place, since a model may have hundreds."""
+    names = ([(column.name or "").lower() for column in r.columns] for r in (expected, actual))
+    pairs = enumerate(zip_longest(*names, fillvalue="nothing"), 1)
+    return next((f"Column {n}: expected {a}, got {b}." for n, (a, b) in pairs if a != b), None)
 
 
 def settled_columns(runs: list[Result]) -> list[int]:
