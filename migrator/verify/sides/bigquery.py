@@ -36,7 +36,7 @@ class NoCredentials(Credentials):
 
     @property
     def unique_field(self) -> str:
-        return self.database
+        return str(self.database)
 
     def _connection_keys(self) -> tuple[str, ...]:
         return "database", "schema", "location", "execution_project"
