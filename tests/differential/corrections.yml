@@ -8,6 +8,9 @@ datetime/safe-parse-timestamp:
   written: "'%F %T'"
   equal: "'%Y-%m-%d %T'"
 datetime/format-composites:
-  reason: This build prints nothing for a format with %P, which is defined as am or pm.
+  reason: >-
+    This build prints nothing for %l and %P, which are defined as the hour of the 12-hour clock
+    padded with a space, and as am or pm.
   written: FORMAT_TIMESTAMP('%D %l%P %%', ts)
-  equal: LOWER(FORMAT_TIMESTAMP('%D %l%p %%', ts))
+  equal: >-
+    FORMAT_TIMESTAMP('%D ', ts) || REGEXP_REPLACE(LOWER(FORMAT_TIMESTAMP('%I%p %%', ts)), '^0', ' ')
