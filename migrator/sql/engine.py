@@ -18,7 +18,6 @@ from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, review, re
 from migrator.sql.rulebook import Rulebook
 from migrator.sql.signatures import AGGREGATES
 from migrator.sql.spans import Gap, Inner, Name, Span
-from migrator.sql.tokens import is_hole
 from migrator.template.tags import Tag
 from migrator.template.variants import HOLE
 
@@ -64,7 +63,7 @@ class Engine:
             self._ask_all(self._rules("statement"), statement, statement)
         for tree in [tree for tree in query.trees if type(tree) in _DISPATCHED]:
             self._visit(query.node(tree))
-        for word in sorted(word for word in query.tokens.vocabulary if is_hole(word)):
+        for word in sorted(word for word in query.tokens.vocabulary if word[:1] == HOLE):
             for node in query.columns(word):
                 self._visit(node)
         whole = Gap(query, query.variant.region.start, query.variant.region.end)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 
 from sqlglot import exp
 
@@ -95,10 +96,19 @@ class Query:
 
     def columns(self, word: str, bare: bool = False) -> Iterator[Node]:
         """Give the column references in which an upper-case word stands, alone if `bare`."""
-        trees = self._column_trees.get(word, [])
-        if bare:
-            trees = [tree for tree in trees if tree.this.meta["start"] == tree.this.meta["end"]]
-        return map(self.node, trees)
+        trees = self._bare_columns if bare else self._column_trees
+        return map(self.node, trees.get(word, ()))
+
+    def paths(self) -> Iterator[Node]:
+        """Give the dotted column references that may go into a value, and not only into a table."""
+        words = self.tokens.words
+        selects = (self.select(tree) for tree in self.trees if type(tree) is exp.Select)
+        sources = [source for select in selects for source in select.sources]
+        tables = {source.name.upper() for source in sources if source.alias and not source.array}
+        tables -= {source.name.upper() for source in sources if source.array}
+        for first, last, tree in self._column_places:
+            if last - first > (2 if words[first] in tables else 0):
+                yield self.node(tree)
 
     @lazy
     def trees(self) -> list[exp.Expr]:
@@ -117,17 +127,30 @@ class Query:
         return found
 
     @lazy
+    def _column_places(self) -> list[tuple[int, int, exp.Expr]]:
+        """Each column reference's first and last token, in order."""
+        columns = (
+            (tree.args["this"].meta, tree) for tree in self.trees if type(tree) is exp.Column
+        )
+        places = [
+            (at["start"], at["end"], tree) for at, tree in columns if at.get("start", -1) >= 0
+        ]
+        return sorted(places, key=itemgetter(0))
+
+    @lazy
     def _column_trees(self) -> dict[str, list[exp.Expr]]:
-        words = self.tokens.words
-        found: dict[str, list[exp.Expr]] = defaultdict(list)
-        columns = (tree for tree in self.trees if type(tree) is exp.Column)
-        firsts = {column.this.meta.get("start", -1): column for column in columns}
-        for index in sorted(firsts.keys() - {-1}):
-            column = firsts[index]
-            found[words[index]].append(column)
-            while words[index + 1] == ".":
-                index += 2
-                found[words[index]].append(column)
+        words, found = self.tokens.words, defaultdict(list)
+        for first, last, tree in self._column_places:
+            for word in words[first : last + 1 : 2]:
+                found[word].append(tree)
+        return found
+
+    @lazy
+    def _bare_columns(self) -> dict[str, list[exp.Expr]]:
+        words, found = self.tokens.words, defaultdict(list)
+        for first, last, tree in self._column_places:
+            if first == last:
+                found[words[first]].append(tree)
         return found
 
     def rendering(self, span: Span) -> str | None:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sqlglot import exp
-
 from migrator.sql.nodes import Call, Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, rule
@@ -28,7 +26,7 @@ _VALUES = (
 
 @lru_cache(maxsize=1)
 def _may_hold_json(query: Query) -> bool:
-    return not _SIGNS.isdisjoint(query.tokens.words) or query.world.may_hold_json()
+    return not _SIGNS.isdisjoint(query.tokens.vocabulary) or query.world.may_hold_json()
 
 
 def _named(node: Node, text: str) -> str:
@@ -79,8 +77,7 @@ def json_access(access: Node) -> Answer:
 def json_column_field(query: Query) -> Iterator[Outcome]:
     columns: Iterator[Node]
     if _may_hold_json(query):
-        trees = (statement.body.tree for statement in query.statements if statement.body)
-        columns = (query.node(found) for tree in trees for found in tree.find_all(exp.Column))
+        columns = query.paths()
     else:
         columns = _converted_columns(query)
     for column in dict.fromkeys(columns):
