@@ -68,10 +68,14 @@ class Resource:
     @property
     def disabled(self) -> bool:
         """True if it never ran on BigQuery, as when it is enabled only for other warehouses."""
-        setting = next((s for s in reversed(self.settings) if s.key == "enabled"), None)
-        if setting is None or setting.known:
-            return setting is not None and setting.value is False
-        return false_on_bigquery(setting.jinja)
+        return self.value("enabled") is False or self.is_for_other_warehouses
+
+    @property
+    def is_for_other_warehouses(self) -> bool:
+        # An `enabled=false` under an `if` cannot turn on what an earlier setting turned off.
+        found = (s for s in reversed(self.settings) if s.key == "enabled")
+        setting = next((s for s in found if s.known or s.value is not False), None)
+        return setting is not None and not setting.known and false_on_bigquery(setting.jinja)
 
     @property
     def is_python(self) -> bool:

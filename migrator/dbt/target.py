@@ -15,10 +15,13 @@ from migrator.template.values import dotted, parse, truth
 BIGQUERY, LAKEHOUSE = "bigquery", "clickzetta"
 MENTION = re.compile(
     r"\.(?:project|dataset|(?<=adapter\.)type|(?<=target\.)(?:loc|type|\w+_project))"
+    r"""|target(?:\[|\.get\()\s*['"](?:project|dataset)"""
 )
 
 _RENAMED = {"project": "database", "dataset": "schema"}
 _RELATION = re.compile(r"(target|this|\w*relation\w*|model|node)\.(project|dataset)\b")
+_SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*=(.*?)%\}")
+_BY_KEY = re.compile(r"""\btarget(?:\[|\.get\()\s*['"](project|dataset)['"]""")
 _MISSING = re.compile(r"target\.(location|execution_project|quota_project|priority|method)\b")
 
 TARGET = Rule(
@@ -31,6 +34,19 @@ TARGET = Rule(
 
 def asks_type(code: str) -> bool:
     return "target.type" in code or "adapter.type" in code
+
+
+def type_variables(text: str) -> set[str]:
+    """Name the variables that hold the target's type, or the types that it is compared with."""
+    if not asks_type(text):
+        return set()
+    asked = " ".join(tag.code for tag in find_tags(text) if asks_type(tag.code))
+    return {
+        name
+        for name, value in _SET.findall(text)
+        if "var(" not in value
+        and (asks_type(value) or (BIGQUERY in value and re.search(rf"\b{name}\b", asked)))
+    }
 
 
 def type_lookup(node: nodes.Expr, warehouse: str = BIGQUERY) -> Sequence[Any] | None:
@@ -56,13 +72,19 @@ def false_on_bigquery(text: str) -> bool:
 def retarget(patch: Patch, tags: Iterable[Tag] | None = None) -> None:
     if not MENTION.search(patch.text):
         return
+    variables = type_variables(patch.text)
     for tag in find_tags(patch.text) if tags is None else tags:
         if MENTION.search(tag.code) or BIGQUERY in tag.code:
-            tests_type = asks_type(tag.code) or (
-                tag.name in ("if", "elif") and asks_type(patch.text)
+            tests_type = (
+                asks_type(tag.code)
+                or (tag.name in ("if", "elif") and asks_type(patch.text))
+                or not variables.isdisjoint(re.findall(r"\w+", tag.code))
             )
             for value in (inner for outer in read_code(tag) for inner in outer.walk()):
-                _retarget_value(patch, value, tests_type)
+                for part in filter(None, [value.key, value]):
+                    _retarget_value(patch, part, tests_type)
+            for key in _BY_KEY.finditer(patch.text, tag.start, tag.end):
+                patch.replace(TARGET, *key.span(1), _RENAMED[key[1]])
 
 
 def _retarget_value(patch: Patch, value: Value, tests_type: bool) -> None:

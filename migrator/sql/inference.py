@@ -99,6 +99,8 @@ class Inference:
             return types.DATE_TEXT if uses.DATE_OR_TIME.match(text[1:]) else types.STRING
         if text.lower() in ("true", "false"):
             return types.BOOL
+        if clock := re.fullmatch(r"(?i)current_(date|datetime|timestamp)(\(\))?", text):
+            return read_type(clock[1])
         is_name = re.fullmatch(r"[\w.]+", text)
         reference = self.query.scope.resolve(node, text.split(".")) if is_name else None
         return reference.type if reference else UNKNOWN

@@ -15,9 +15,11 @@ COMMENT = re.compile(r"(?:--|#)[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _QUOTED = "|".join(
     [rf"{q}{{3}}(?:[^\\]|\\.)*?{q}{{3}}|{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}" for q in "'\""]
 )
+# BigQuery's relations render in backticks, so `join{{ ref('t') }}` needs no space.
+_GLUED = rf"(?:join|from|JOIN|FROM)(?={HOLE}{{10}})|{HOLE}(?<=(?:join|from|JOIN|FROM){HOLE}){HOLE}*"
 _TOKEN = re.compile(
-    rf"(\s*(?:(?:{COMMENT.pattern})\s*)*)"
-    rf"((?:[rRbB]{{1,2}})?(?:{_QUOTED})|[^\W\d]\w*|[,()]"
+    rf"(\s*(?:(?=[-#/])(?:(?:{COMMENT.pattern})\s*)+|))"
+    rf"((?:[rRbB]{{1,2}})?(?:{_QUOTED})|{_GLUED}|[^\W\d]\w*|[,()]"
     r"|(?:\d+\.(?![^\W\d_eE])\d*|(?<![\w`)\]])\.\d+|\d+)(?:[eE][-+]?\d+)?(?!\w)|\w+"
     r"|`[^`\n]*`|<=|>=|<>|!=|\|\||=>|\|>|<<|->|.|\Z)",
     re.DOTALL,

@@ -41,6 +41,10 @@ class World:
         """Give every text that a tag renders to in this project, if all are known."""
         return ()
 
+    def code_of(self, tag: Tag) -> str:
+        """Give a tag's Jinja as the file has it. In a joined string, tags only stand in for it."""
+        return tag.code
+
     def is_fixed(self, tag: Tag) -> bool:
         """Say whether no run can make a tag render to anything but its one known text."""
         return False
@@ -52,7 +56,3 @@ class World:
     def may_hold_json(self) -> bool:
         """Say whether any table is known to have a JSON column."""
         return False
-
-    def in_string(self, tag: Tag) -> "World":
-        """Give the world of SQL that stands in a string inside a tag, where no Jinja renders."""
-        return World()

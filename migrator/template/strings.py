@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from migrator.changes.patch import Patch, keep
 from migrator.template.code import Value, as_one, quote
+from migrator.template.tags import Tag
 
 _OPERAND = re.compile(r"\{\{ operand_(\d+) \}\}")
 _JOINS = ("~", "+")
@@ -38,6 +39,23 @@ class Joined:
             operand.string if operand.kind == "string" else f"{{{{ operand_{index} }}}}"
             for index, operand in enumerate(self.operands)
         )
+
+    @property
+    def tags(self) -> dict[str, Tag]:
+        """For the code of each tag in `value`, the operand that it stands for, as a tag."""
+        source = self.patch.text
+        return {
+            f"operand_{index}": Tag(
+                "expression",
+                each.start,
+                each.end,
+                source[each.start : each.end],
+                each.start,
+                each.text,
+            )
+            for index, each in enumerate(self.operands)
+            if each.kind in ("name", "call")
+        }
 
     @property
     def offset(self) -> int:

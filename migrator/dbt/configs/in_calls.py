@@ -1,7 +1,7 @@
 """Configs in `config()` calls, and in the dictionaries and macro calls that feed them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -25,6 +25,12 @@ class CallText(Joined):
 
     siblings: list[Value] | None  # The items of the list that it is in.
     can_be_list: bool
+
+    def convert(self, convert: Callable[[Patch], None]) -> None:
+        # A dictionary in a `set` has been taken for any other SQL in a string already.
+        span = (self.offset, self.parts[-1].end)
+        self.patch.edits[:] = [edit for edit in self.patch.edits if edit[:2] != span]
+        super().convert(convert)
 
     def become(self, rule: Rule, strings: Sequence[str]) -> None:
         start, end = self.offset, self.parts[-1].end

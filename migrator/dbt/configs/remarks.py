@@ -105,6 +105,7 @@ _IN_SQL = [
         message="`_dbt_source_relation` now holds workspace.schema.table, with no backticks.",
     ),
     _Use("_by_p", r"get_(?:relations|tables)_by_p(?:attern|refix)\w*\s*\(", RELATION_NAMES),
+    _Use("`", r"""\.(?:r?find|r?index|r?split)\(\s*['"]`""", RELATION_NAMES),
     _Use("dbt_utils.unpivot", r"dbt_utils\.unpivot\s*\(", UNPIVOT),
 ]
 _TODAY = re.compile(r"dbt_date\.(?:today|yesterday|tomorrow|n_\w+|last_\w+|next_\w+)\s*\(")

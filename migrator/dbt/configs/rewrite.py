@@ -41,7 +41,7 @@ def rewrite_configs(draft: Draft, project: Project, options: Options) -> None:
     _rewrite_properties(rewriter, context)
     files: dict[str, list[Resource]] = {}
     for node in project.resources:
-        if node.path.lower().endswith(".sql") and not _for_other_warehouses(node):
+        if node.path.lower().endswith(".sql") and not node.is_for_other_warehouses:
             files.setdefault(node.path, []).append(node)
     builders: set[str] = set()
     for path, nodes in files.items():
@@ -53,11 +53,6 @@ def rewrite_configs(draft: Draft, project: Project, options: Options) -> None:
             _rewrite_builders(rewriter, node.path, builders, context)
     report_packages(draft, project)
     remark_on_project(draft, project)
-
-
-def _for_other_warehouses(node: Resource) -> bool:
-    enabled = node.config.get("enabled")
-    return enabled is not None and not enabled.known and node.disabled
 
 
 def _rewrite_properties(rewriter: Rewriter, context: Context) -> None:

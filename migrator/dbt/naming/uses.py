@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from migrator.dbt.calls import config_calls
+from migrator.dbt.naming.in_jinja import spelled_projects
 from migrator.dbt.resources import config_key
 from migrator.dbt.yaml_text import Node, read_yaml
 
@@ -81,6 +82,8 @@ def uses_in_code(text: str) -> Iterator[Use]:
 
 
 def uses_in_sql(text: str) -> Iterator[Use]:
+    for project, offset in spelled_projects(text):
+        yield Use(project, offset, needs_name="generate_database_name" in text)
     yield from _compared(text)
     if _KEY.search(text):
         for call, _ in config_calls(text):

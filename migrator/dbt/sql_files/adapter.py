@@ -25,6 +25,10 @@ TYPE_TEST = Rule(
     "names, in lower case: `bigint`, `double`, `timestamp_ntz`.",
     advice="Compare with the Lakehouse's name, or use `is_string()`, `is_number()` and the like.",
 )
+GLUED_RELATION = Rule(
+    "relation-without-space",
+    why="Only BigQuery's backticks kept this table's name apart from the word beside it.",
+)
 
 _METHODS = re.compile(
     r"\badapter\.(add_time_ingestion_partition_column|alter_table_add_columns|copy_table"
@@ -56,6 +60,8 @@ def add_twins(patch: Patch, template: Template, macros: Macros) -> None:
 
 
 def check_tag(patch: Patch, tag: Tag, macros: Macros) -> None:
+    if tag.name in ("ref", "source", "this"):
+        _set_apart(patch, tag)
     if "adapter." in tag.code:
         for method in _METHODS.finditer(tag.code):
             message = f"dbt-clickzetta has no `{method[0]}`."
@@ -68,3 +74,12 @@ def check_tag(patch: Patch, tag: Tag, macros: Macros) -> None:
             patch.replace(TWIN, start, start + len(BIGQUERY), LAKEHOUSE)
         else:
             patch.note(TWIN, start, MANUAL, f"`{BIGQUERY}{call[1]}` is not this project's macro.")
+
+
+def _set_apart(patch: Patch, tag: Tag) -> None:
+    text = patch.text
+    before, after = text[tag.start - 1 : tag.start].isalpha(), text[tag.end : tag.end + 1].isalpha()
+    lead = text[max(tag.start - 80, 0) : tag.start] if before or after else ""
+    if lead.rstrip().lower().endswith(("from", "join")):
+        spaced = " " * before + keep(tag.start, tag.end) + " " * after
+        patch.replace(GLUED_RELATION, tag.start, tag.end, spaced)

@@ -22,6 +22,7 @@ WAREHOUSES = frozenset(
 )
 
 _DEFINITION = re.compile(r"\{%[-+]?\s*macro\s+(\w+)")
+_FOREIGN = re.compile(rf"(?s)\bmacro\s+(?:{'|'.join(sorted(WAREHOUSES))})__.*?endmacro")
 
 
 class CallSite(NamedTuple):
@@ -73,7 +74,7 @@ class Macros:
             return False
         caller = self.homes.get(name.replace("default", BIGQUERY, 1))
         calls = re.compile(rf"(?<!macro )\b{name}\s*\(")
-        return not (caller and calls.search(self.project.files.text(caller.path)))
+        return not (caller and calls.search(_FOREIGN.sub("", self.project.files.text(caller.path))))
 
     def call_sites(self, name: str) -> list[CallSite] | None:
         """List a macro's calls, or give None if it may be called in ways that cannot be seen."""

@@ -6,9 +6,11 @@ from migrator.changes.draft import Draft
 from migrator.changes.findings import Note
 from migrator.changes.patch import Edit, Patch
 from migrator.dbt import target
+from migrator.dbt.naming.in_jinja import rename_spelled
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
 from migrator.dbt.sql_files.adapter import add_twins, check_tag
+from migrator.dbt.sql_files.type_arguments import convert_type_arguments
 from migrator.dbt.sql_files.world import Library
 from migrator.dbt.yaml_rules.embedded_sql import convert_sites
 from migrator.sql.convert import convert_regions
@@ -56,8 +58,7 @@ class _Converter:
 
 def _rewrite(patch: Patch, resource: Resource, library: Library) -> None:
     template = library.template(resource.path)
-    enabled = resource.config.get("enabled")
-    if enabled and target.false_on_bigquery(enabled.jinja):
+    if resource.is_for_other_warehouses:
         target.retarget(patch, [tag for tag in template.tags if tag.name == "config"])
         return
     context, regions = library.context(resource), library.regions(resource)
@@ -66,5 +67,7 @@ def _rewrite(patch: Patch, resource: Resource, library: Library) -> None:
     target.retarget(patch, tags)
     for tag in tags:
         check_tag(patch, tag, library.macros)
+        convert_type_arguments(patch, tag, context)
+    rename_spelled(patch, tags, library.project.names)
     if resource.kind == "macro":
         add_twins(patch, template, library.macros)

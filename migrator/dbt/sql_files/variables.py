@@ -10,6 +10,7 @@ from jinja2 import nodes
 from migrator.dbt.resources import Resource, has_jinja
 from migrator.dbt.sql_files.macros import Macros, macro_name
 from migrator.dbt.target import type_lookup
+from migrator.sql.tokens import CLOCKS
 from migrator.template.blocks import Block, Branch, Template
 from migrator.template.tags import Tag
 from migrator.template.values import argument, dotted, possible, tree_of
@@ -26,6 +27,12 @@ TYPE_MACROS = {
     "type_string": "STRING",
     "type_timestamp": "TIMESTAMP",
 }
+
+# The rest of a macro that returns a word, or writes one with no white space around it.
+_ONE_WORD = re.compile(
+    r"""\s*(?:-?%\}\s*\{[{%]-?\s*(?:do\s+)?return\(\s*['"](\w+)['"]\s*\)\s*-?[%}]\}\s*\{%-?"""
+    r"|(?:-%\}\s*|%\})(\w+)(?:\s*\{%-|\{%))\s*endmacro\s*-?%\}"
+)
 
 
 class Variables:
@@ -59,11 +66,21 @@ class Variables:
             if value is None:
                 return self.of(resource, offset, argument(call, "default", 1))
             return None if has_jinja(str(value)) else [value]
+        if not (call.args or call.kwargs) and self.macros.implementation(name):
+            return self._constant_word(name.rpartition(".")[2])
         if isinstance(call.node, nodes.Getattr) and call.node.attr in ("items", "upper", "lower"):
             owners, method = self.of(resource, offset, call.node.node), call.node.attr
             if owners and all(isinstance(o, dict if method == "items" else str) for o in owners):
                 return [getattr(owner, method)() for owner in owners]
         return None
+
+    def _constant_word(self, macro: str) -> Values:
+        """Give the one word, such as a type or a date part, that a macro always writes."""
+        text = self.macros.project.files.text(self.macros.homes[macro].path)
+        found = re.search(rf"(?s)\{{%[-+]?\s*macro\s+{macro}\s*\(\s*\)(.*?endmacro.*?%\}})", text)
+        body = _ONE_WORD.fullmatch(found[1]) if found else None
+        word = body and (body[1] or body[2])
+        return [word] if word and word.upper() not in CLOCKS else None
 
     def _of_name(self, resource: Resource, offset: int, name: str) -> Values:
         template = self.template(resource.path)

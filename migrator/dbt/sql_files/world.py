@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from jinja2 import nodes
 
@@ -14,6 +15,7 @@ from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource
 from migrator.dbt.sql_files.macros import WAREHOUSES, Macros, macro_name
 from migrator.dbt.sql_files.tables import Stacked, Tables, Variants, results
+from migrator.dbt.sql_files.type_arguments import translated
 from migrator.dbt.sql_files.variables import TYPE_MACROS, Variables
 from migrator.errors import UnreadableError
 from migrator.lazy import lazy
@@ -27,7 +29,7 @@ from migrator.sql.types import UNKNOWN, Type, either
 from migrator.sql.world import World
 from migrator.template.blocks import Block, Template, read_template
 from migrator.template.tags import Tag
-from migrator.template.values import argument, tree_of
+from migrator.template.values import argument, dotted, tree_of, truth
 
 # The types that the macros of dbt and its packages gave on BigQuery.
 _MACRO_TYPES = {
@@ -45,6 +47,7 @@ _MACRO_TYPES = {
 _PACKAGES = ("", "dbt", "dbt_utils", "dbt_date")
 _PASSES_COLUMNS = frozenset({"deduplicate", "star", "union_relations"})
 _MAKES_JSON = re.compile(r"json(?:(?<=_json)\s*\(|_(?:object|array)\s*\(|(?<!\wjson)\s+['\"])")
+_MACRO_CALL = re.compile(r"(?!var\b)[\w.]+\(\s*[^\s)]")
 _ADAPTER = re.compile(r"""adapter\s*=\s*['"](\w+)""")
 
 
@@ -115,8 +118,24 @@ class FileWorld(World):
         self.resource = resource
 
     def holds(self, condition: Tag) -> bool | None:
-        asks = target.asks_type(condition.code)
-        return target.on_bigquery(tree_of(condition)) if asks else None
+        code = condition.code
+        if self._type_variables and not self._type_variables.isdisjoint(re.findall(r"\w+", code)):
+            tree = tree_of(condition)
+            text, at = self.project.files.text(self.resource.path), condition.code_start
+            # The check of a converted text asks too, and there the tag has moved.
+            lookup = partial(self._type_value, at if text.startswith(code, at) else text.find(code))
+            return truth(tree, lookup) if isinstance(tree, nodes.Expr) else None
+        return target.on_bigquery(tree_of(condition)) if target.asks_type(code) else None
+
+    @lazy
+    def _type_variables(self) -> set[str]:
+        is_sql = self.resource.path.lower().endswith(".sql")
+        return target.type_variables(self.project.files.text(self.resource.path) if is_sql else "")
+
+    def _type_value(self, offset: int, node: nodes.Expr) -> Sequence[object] | None:
+        if dotted(node) in self._type_variables:
+            return self.library.variables.of(self.resource, offset, node)
+        return target.type_lookup(node)
 
     def passes_over(self, block: Block) -> bool:
         code = block.tag.code
@@ -181,9 +200,10 @@ class FileWorld(World):
 
     def renderings(self, tag: Tag) -> Sequence[str]:
         if self.is_fixed(tag):
-            return [TYPE_MACROS[tag.name.rpartition(".")[2]]]
-        tree = tree_of(tag)
-        if not isinstance(tree, nodes.Expr) or tag.name in ("ref", "source", "this"):
+            return [translated(tag) or TYPE_MACROS[tag.name.rpartition(".")[2]]]
+        # Parsing is slow, and what a macro makes of its arguments is never known.
+        tree = None if _MACRO_CALL.match(tag.code) or tag.code == "this" else tree_of(tag)
+        if not isinstance(tree, nodes.Expr):
             return ()
         values = self.library.variables.of(self.resource, tag.start, tree) or []
         values = [value for value in values if value is not None]
@@ -192,7 +212,7 @@ class FileWorld(World):
 
     def is_fixed(self, tag: Tag) -> bool:
         package, _, name = tag.name.rpartition(".")
-        return (
+        return bool(translated(tag)) or (
             name in TYPE_MACROS and package in _PACKAGES and name not in self.library.macros.homes
         )
 

@@ -18,6 +18,7 @@ ROLES: dict[str, tuple[T | None, ...]] = {
     "with cte": (T.WITH, T.VAR, T.ALIAS, T.L_PAREN, T.SELECT, T.NUMBER, T.R_PAREN),
     "when": (T.WHEN, T.NUMBER, T.THEN, T.NUMBER),
     "join": (T.CROSS, T.JOIN, T.VAR),
+    "join words": (T.JOIN,),
     "from": (T.FROM, T.VAR),
     "window": (T.L_PAREN, T.R_PAREN),
 }
@@ -39,7 +40,7 @@ def roles_for(words: list[str], index: int, before: list[T], after_value: bool) 
         if after == "SELECT":
             return ("nothing", "set operator")
         if value_follows:
-            return ("nothing", "comma", "operator", "where", "set operator", "query")
+            return ("nothing", "comma", "operator", "where", "set operator", "query", "join words")
         return ("nothing", "query", "where", "join", "when", "from")
     starts_query = last in (None, T.ALL) or (last is T.L_PAREN and before[0] in _BEFORE_QUERY)
     if starts_query and after in _QUERY_ENDS:

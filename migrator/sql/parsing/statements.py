@@ -106,7 +106,7 @@ def _statement(tokens: Tokens, first: int, stop: int, fragment: bool) -> Parsed:
             return Parsed(first, stop - 1, None, [], command)
         frames = _FRAMES.get(words[body], _ANYTHING)
     elif head > first and fragment and word in _OPERATORS:
-        frames = [_ANYTHING[0], *_FRAMES[word]]
+        frames = [_ANYTHING[0], *_FRAMES[word], *_ANYTHING[1:3] * (word == "AS")]
     elif head > first or is_hole(word) or word == "(":
         frames = [_AS_IT_IS, *_FRAMES.get(word, []), *_ANYTHING[:-1]] if fragment else [_AS_IT_IS]
     else:

@@ -65,6 +65,7 @@ def test_target_fields_are_renamed_inside_a_converted_string(converted):
         ("{{ target.location }}", ("manual", "bigquery-target")),
         ("{{ adapter.parse_partition_by(p) }}", ("manual", "bigquery-adapter-method")),
         ("{{ 1 if c.data_type == 'INT64' else 2 }}", ("review", "column-type-in-jinja")),
+        ("{{ (this | string).split('`')[1] }}", ("review", "relation-names-as-values")),
     ],
 )
 def test_what_only_dbt_bigquery_has_is_reported(converted, tag, flag):
@@ -97,7 +98,8 @@ def test_one_source_column_gets_one_treatment(converted):
 
 def test_a_date_part_is_resolved_from_call_sites(converted):
     texts, flags = converted(
-        macros__m="{% macro floor(part='year') %}date_trunc(date '2024-05-06', {{ part }}){% endmacro %}",
+        macros__m="{% macro floor(part='year') %}date_trunc(date '2024-05-06', {{ part }})"
+        "{% endmacro %}",
         models__a="select {{ floor(var('grain')) }}, {{ floor() }}",
     )
     assert "{% if part == 'month' %}trunc(date '2024-05-06', 'MONTH')".lower() in texts["m"].lower()
@@ -120,3 +122,135 @@ def test_a_loop_gives_the_types_of_its_columns(converted):
     )
     assert "cast(round({{ c }}) as bigint)" in texts["a"]
     assert not flags
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "select {{ m('countif(cast(1 as ' ~ dbt.type_int() ~ ') > 0)') }}",
+            "select {{ m('count_if(cast(1 as ' ~ dbt.type_int() ~ ') > 0)') }}",
+        ),
+        (
+            "select {{ m(\"date '2024-02-28' + 2\") }}",
+            "select {{ m(\"date '2024-02-28' + interval 2 day\") }}",
+        ),
+        ("{% set f = 'countif({})' %} select 1", "{% set f = 'count_if({})' %} select 1"),
+        (
+            "select 1 from{{ ref('b') }}x join {{ ref('b') }}y on true",
+            "select 1 from {{ ref('b') }} x join {{ ref('b') }} y on true",
+        ),
+        (
+            "select countif(a) from x {{ how }} {{ other }} y using (id)",
+            "select count_if(a) from x {{ how }} {{ other }} y using (id)",
+        ),
+        (
+            "{% set c %}{{ n }} as (select countif(a) from t), {{ o }} as (select 1){% endset %}",
+            "{% set c %}{{ n }} as (select count_if(a) from t), {{ o }} as (select 1){% endset %}",
+        ),
+        (
+            "{% set w = target.type %}select countif(a), {{ 1 if w == 'bigquery' }},"
+            " {% if w == 'bigquery' %}1{% else %}iff(a, 1, 2){% endif %}",
+            "{% set w = target.type %}select count_if(a), {{ 1 if w == 'clickzetta' }},"
+            " {% if w == 'clickzetta' %}1{% else %}iff(a, 1, 2){% endif %}",
+        ),
+        (
+            "{% set ws = ['bigquery'] %}select {% if target.type in ws %}1{% else %}a::b"
+            "{% endif %}",
+            "{% set ws = ['clickzetta'] %}select {% if target.type in ws %}1{% else %}a::b"
+            "{% endif %}",
+        ),
+        (
+            "select {{ {'bigquery': 1}[target.type] }} from {{ target['dataset'] }}.t",
+            "select {{ {'clickzetta': 1}[target.type] }} from {{ target['schema'] }}.t",
+        ),
+        (
+            "select cast(1 as {{ api.Column.translate_type('float') }})",
+            "select cast(1 as {{ api.Column.translate_type('double') }})",
+        ),
+        (
+            "{% set t = '`north-shop.raw.sales`' %}select 1 from {{ t }}",
+            "{% set t = 'raw.sales' %}select 1 from {{ t }}",
+        ),
+        (
+            "{% set p = 'north-shop' %}select 1 from `{{ p }}.raw.sales`",
+            "{% set p = target.database %}select 1 from {{ p }}.raw.sales",
+        ),
+    ],
+)
+def test_jinja_shapes_are_converted(converted, before, after):
+    texts, flags = converted(models__a=before, models__b="select 1 as id")
+    assert (texts["a"], flags) == (after, [])
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select '{{ m('Cost / unit of sale') }}', '{{ m('Due - 3 days, or later') }}'",
+        "{% set now = kind == 'current_datetime' %} select 1",
+        "{% set site = 'my-shop.example.com' %} select '{{ site }}'",
+        "{% set source_system = 'bigquery' %} select '{{ source_system }}', '{{ target.type }}'",
+        "{{ config(enabled=target.type == 'redshift') }}"
+        "{% if var('on') %} select a::int {% else %}{{ config(enabled=false) }}{% endif %}",
+    ],
+)
+def test_jinja_that_only_looks_like_work_is_untouched(converted, sql):
+    texts, flags = converted(models__a=sql)
+    assert (texts["a"], flags) == (sql, [])
+
+
+def test_types_given_to_packages_are_renamed(converted):
+    columns = "{% macro get_a_columns() %}{{ return([{'name': 'n', 'datatype': 'TYPE'}]) }}"
+    texts, _ = converted(
+        models__a="{{ dbt_utils.unpivot(ref('b'), cast_to='float64') }}",
+        models__b="{{ dbt_utils.union_relations(all, column_override={'n': 'numeric'}) }}",
+        macros__c=columns.replace("TYPE", "int") + "{% endmacro %}",
+    )
+    assert "cast_to='double'" in texts["a"]
+    assert "{'n': 'decimal(38,9)'}" in texts["b"]
+    assert columns.replace("TYPE", "bigint") in texts["c"]
+
+
+def test_a_type_from_a_macro_is_resolved(converted):
+    texts, flags = converted(
+        macros__m="{% macro money() -%} float64 {%- endmacro %}",
+        models__a="select cast(1 as {{ money() }})",
+    )
+    assert "{% if money() == 'float64' %}cast(1 as double)" in texts["a"]
+    assert not flags
+
+
+def test_projects_in_generate_database_name_become_workspaces(converted):
+    macro = (
+        "{%% macro generate_database_name(name, node) %%}{%% if target.name == 'eu-live' %%}%s"
+        "{%% else %%}{{ var('other-one', '%s') }}{%% endif %%}{%% endmacro %%}"
+    )
+    texts, _ = converted(macros__m=macro % ("shop-live", "shop-test"))
+    assert texts["m"] == macro % ("shop_live", "shop_test")
+
+
+def test_a_project_in_any_other_string_is_reported(converted):
+    texts, flags = converted(
+        models__a="select 1 from `north-shop.raw.sales`", models__b="{{ copy('north-shop.raw.t') }}"
+    )
+    assert (texts["b"], flags) == ("{{ copy('north-shop.raw.t') }}", [("review", "gcp-project")])
+
+
+def test_a_default_macro_that_only_other_warehouses_call_is_untouched(converted):
+    others = (
+        "{% macro default__n() %}iff(a, 1, 2){% endmacro %}"
+        "{% macro redshift__n() %}{{ default__n() }}{% endmacro %}"
+    )
+    texts, flags = converted(macros__n=others + "{% macro bigquery__n() %}1{% endmacro %}")
+    assert texts["n"].startswith(others)
+    assert not flags
+
+
+def test_sql_in_a_dictionary_of_configs_is_converted_once(converted):
+    texts, flags = converted(
+        models__a="{% set c = {'materialized': 'incremental', 'unique_key': 'id', "
+        "'incremental_predicates': [\"at > timestamp(date_sub(date('\" ~ var('d') ~ \"'), "
+        'interval 1 day))"]} %}{{ config(**c) }} select 1 as id'
+    )
+    assert "date_sub(date(" not in texts["a"]
+    assert ("manual", "clashing-edits") not in flags

@@ -3,11 +3,13 @@
 import re
 
 from migrator.sql.nodes import Call, Node
+from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.numbers.origins import decimals, origins, shows
 from migrator.sql.rules.text_forms import special_text, text_outcome
 from migrator.sql.type_names import write_type
 from migrator.sql.types import DAYS, NUMBERS, Type
+from migrator.template.tags import Tag
 
 ON = "CAST SAFE_CAST"
 _SOURCE = "datatype-conversion.md"
@@ -47,12 +49,16 @@ def retyped(call: Call, value: str | None = None) -> Outcome:
     is_right = "".join(spelled.lower().split()) == "".join(written.lower().split())
     if not name.tags:
         changes += [] if is_right else [(name, written)]
-    elif not (is_right or written == "varchar" or _DBT_TYPE.match(name.tags[0].code)):
+    elif not (is_right or written == "varchar" or _follows_target(query, name.tags[0])):
         if name.tags[0].code not in query.assumed:
             query.wondered.append(name.tags[0])
             return manual(f"Jinja gives BigQuery's name for this type. Make it give {written}.")
         changes.append((name, written))
     return rewrite(*changes) if changes else SAME
+
+
+def _follows_target(query: Query, tag: Tag) -> bool:
+    return query.world.is_fixed(tag) or bool(_DBT_TYPE.match(tag.code))
 
 
 def _safely(call: Call) -> list[Change]:
@@ -241,7 +247,7 @@ def cast_type_name(call: Call) -> Answer:
     if not name or call.args[1:] or type_.kind in _OWNED_ELSEWHERE:
         return None
     if type_.kind is None and name.tags:
-        if not _PACKAGE_TYPE.match(name.tags[0].code):
+        if not _PACKAGE_TYPE.match(call.query.world.code_of(name.tags[0])):
             return manual("Jinja gives this type, so its name could not be converted.")
         message = "A package gives this type: check its name there, and that no fraction is cut."
         return review(message, *_safely(call))
