@@ -62,6 +62,10 @@ a schema function:
     - create or replace function db.s.f(x bigint) returns bigint return x * 2
     - create or replace table s.t as select db.s.f(id + 1) as r from s.t
   rows: [[4], [6], [null]]
+ZetaSQL is spared the format element that it cannot parse:
+  only: bigquery
+  script: create or replace table s.t as select safe.parse_date('%F', '2024-01-05') as a
+  rows: [["2024-01-05"]]
 the clock stands still:
   only: bigquery
   script: create or replace table s.t as select current_date as a, current_date('Asia/Tokyo') as b

@@ -9,7 +9,7 @@ from migrator.lakehouse.outline import Outline
 from migrator.verify.engines.reference.tables import ReferenceStore
 from migrator.verify.engines.result import QueryError, Result
 from migrator.verify.warehouse.base import NOTHING, Function, Handler, Warehouse
-from migrator.verify.warehouse.text import GROUP, Parts, bare, changed, inside, split
+from migrator.verify.warehouse.text import GROUP, Parts, bare, calls, changed, inside, split
 
 _CLOCK = re.compile(r"(?<![\w.])current_(date|datetime|time|timestamp)\b(\s*\(\s*\)|\s*\()?")
 
@@ -49,7 +49,7 @@ class BigQuery(Warehouse):
         ]
 
     def prepared(self, sql: str) -> str:
-        sql = super().prepared(sql)
+        sql = _without_iso_date_element(super().prepared(sql))
         for vary in self.variations:
             sql = vary(sql)
         return sql
@@ -94,3 +94,14 @@ class BigQuery(Warehouse):
     def _assert(self, parts: Parts) -> None:
         if not self.query(f"SELECT {parts['test']}").rows[0][0]:
             raise QueryError("[OUT_OF_RANGE] An ASSERT does not hold.")
+
+
+def _without_iso_date_element(sql: str) -> str:
+    """This build of ZetaSQL parses nothing with %F, which BigQuery reads as %Y-%m-%d."""
+    outline, changes = Outline(sql), []
+    for call, _ in calls(outline, r"(?:safe\.)?parse_(?:date|datetime|timestamp)"):
+        if comma := outline.find_inside(re.compile(","), call.end() - 1):
+            form = sql[call.end() : comma.start()]
+            if "%F" in form and "%%" not in form and "(" not in form:
+                changes.append((call.end(), comma.start(), form.replace("%F", "%Y-%m-%d")))
+    return changed(sql, changes)

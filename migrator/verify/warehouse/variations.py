@@ -23,7 +23,8 @@ def with_halves_as_written(sql: str) -> str:
     outline, changes = Outline(sql), []
     for call, _ in calls(outline, "round"):
         if comma := outline.find_inside(re.compile(","), call.end() - 1):
-            nudged = ", bq2lh_x + bq2lh_x / 6000000000000000)"
+            prints_short = "LENGTH(CAST(ABS(bq2lh_x) AS STRING)) < 17"
+            nudged = f", bq2lh_x + IF({prints_short}, bq2lh_x / 2000000000000000, 0))"
             changes += [
                 (call.end(), call.end(), "WITH(bq2lh_x AS "),
                 (comma.start(), comma.start(), nudged),
