@@ -13,8 +13,7 @@ from migrator.verify.warehouse.tables import Name
 from migrator.verify.warehouse.variations import with_ties_broken_by_chance
 
 MOST_TRIALS = 150
-RERUNS = 8
-_LARGE = 2000  # Rows past which fewer reruns are made.
+RERUNS = 20  # A tie of two rows then goes unseen once in a million times.
 
 Variation = Callable[[str], str]
 
@@ -67,8 +66,7 @@ class Replay:
     def other_results(self, name: Name, *variations: Variation) -> Iterator[Result]:
         """Give results that BigQuery might give just as well."""
         inputs, shuffler = self._input_rows(), random.Random(0)
-        is_large = sum(len(rows.rows) for rows in inputs.values()) > _LARGE
-        for _ in range(RERUNS // 2 if is_large else RERUNS):
+        for _ in range(RERUNS):
             tables = {
                 table: self._load(rows, shuffler.sample(rows.rows, len(rows.rows)))
                 for table, rows in inputs.items()

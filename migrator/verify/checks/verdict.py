@@ -23,11 +23,14 @@ def judge(
         return False
     rows = unmatched(expected, actual)
     if rows:
-        runs = [expected, *others()]
-        if all(unmatched(run, actual) for run in runs[1:]):
-            _judge_settled_part(check, runs, actual)
+        runs = [expected]
+        for run in others():
+            if not unmatched(run, actual):
+                check.remark(f"On BigQuery too, the result depends on {_OPEN}.")
+                break
+            runs.append(run)
         else:
-            check.remark(f"On BigQuery too, the result depends on {_OPEN}.")
+            _judge_settled_part(check, runs, actual)
     return rows.exact
 
 
