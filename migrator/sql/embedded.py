@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from migrator.changes.findings import MANUAL, Rule
+from migrator.changes.findings import MANUAL, REVIEW, Rule
 from migrator.changes.patch import Patch
 from migrator.errors import UnreadableError
 from migrator.lakehouse.check import bigquery_only
@@ -31,6 +31,12 @@ POSITIONAL_SLOTS = Rule(
     advice="Name the slots, as in `{column}`, and convert again.",
 )
 
+LABEL_OR_SQL = Rule(
+    "label-or-sql",
+    why="This string reads both as a label and as SQL that needs a rewrite, so it is left alone.",
+    advice="If it is SQL, write it in one letter case and convert again.",
+)
+
 # The calls whose strings are names, messages or patterns.
 _NOT_SQL = re.compile(
     r"(config|ref|source|doc|log|print|env_var|exceptions\.\w+|modules\.[\w.]+|adapter\.dispatch"
@@ -47,8 +53,12 @@ _HINT = re.compile(
 )
 _COMPARISON = ("==", "!=")
 _CALL = re.compile(r"([A-Za-z_][\w.]*)\(")
-_QUERY = re.compile(r"\s*(select|with)\s.*\sfrom\s", re.IGNORECASE | re.DOTALL)
+_QUERY = re.compile(r"\s*(select|with\b.*\bselect)\s.*\sfrom\s", re.IGNORECASE | re.DOTALL)
 _TABLE = re.compile(r"`[\w-]+`?\.`?\w+`?\.`?[\w*-]+`?")
+_LABEL = re.compile(r"[A-Z][a-z]+ ?(\([\w ]+\)|[-+] \d+)")  # Such as `Time (min)`.
+# Without one of these, an e-mail address, `Item #3` or `0x1f` would pass for BigQuery's syntax.
+_SHAPED = re.compile(r"(?i)[(\[`=]|\w<\w|\b(select|interval|nulls|where|qualify|_table_suffix)\b")
+_NUMBER_SIGN = re.compile(r"""\A([^'"(\n]*?)#.*\Z""")
 # The slots that `.format` and `%` fill.
 _SLOT = re.compile(r"(?<!\{)\{\w*\}(?!\})|%s|%\(\w+\)s")
 
@@ -91,6 +101,8 @@ def convert_strings(
                 in_context = partial(convert, context=inside)
                 if _TABLE.fullmatch(joined.value):
                     in_context = partial(_as_table, in_context)
+                elif _LABEL.fullmatch(joined.value):
+                    in_context = partial(_as_label, in_context)
                 joined.convert(partial(_with_slots, in_context) if filled else in_context)
 
 
@@ -98,6 +110,13 @@ def _as_table(convert: Callable[[Patch], None], patch: Patch) -> None:
     clause = Patch(f"from {patch.text}")
     convert(clause)
     patch.adopt(clause, 0, len(patch.text), clause.result().removeprefix("from "))
+
+
+def _as_label(convert: Callable[[Patch], None], patch: Patch) -> None:
+    trial = Patch(patch.text)
+    convert(trial)
+    if trial.edits or trial.notes:
+        patch.note(LABEL_OR_SQL, 0, REVIEW)
 
 
 def _has_open_slot(text: str) -> bool:
@@ -122,7 +141,11 @@ def _with_slots(convert: Callable[[Patch], None], patch: Patch) -> None:
 
 def _is_bare_expression(joined: Joined, tag: Tag) -> bool:
     text = joined.value
-    if not _BARE.search(text) or not re.match(r"\s*[\w'\"({]", text):
+    if (
+        not _BARE.search(text)
+        or "#" in text
+        or not re.match(r"(?s)\s*(?=[\w'\"({]).*[A-Za-z]", text)
+    ):
         return False
     if joined.patch.text[tag.start : joined.offset].rstrip().endswith(_COMPARISON):
         return False
@@ -134,7 +157,10 @@ def _is_bare_expression(joined: Joined, tag: Tag) -> bool:
 
 
 def _is_sql(text: str, context: Context) -> bool:
-    if _QUERY.match(text) or bigquery_only(text):
+    text = _NUMBER_SIGN.sub(r"\1", text)
+    if _QUERY.match(text) or (
+        _SHAPED.search(text) and "://" not in text[:9] and bigquery_only(text)
+    ):
         return True
     book = rulebook(context.settings)
     return any(book.for_function(name.upper()) for name in _CALL.findall(text))

@@ -187,6 +187,8 @@ def test_jinja_shapes_are_converted(converted, before, after):
     "sql",
     [
         "select '{{ m('Cost / unit of sale') }}', '{{ m('Due - 3 days, or later') }}'",
+        "{{ m('k', ['user:ann-reader@north-shop.iam.example.com', '1.5 * 2']) }}",
+        "{{ m('k', ['Item #3', '#1 (new)', '0x1f', 'https://a.example/?b=1#c']) }}",
         "{% set now = kind == 'current_datetime' %} select 1",
         "{% set site = 'my-shop.example.com' %} select '{{ site }}'",
         "{% set source_system = 'bigquery' %} select '{{ source_system }}', '{{ target.type }}'",
@@ -197,6 +199,13 @@ def test_jinja_shapes_are_converted(converted, before, after):
 def test_jinja_that_only_looks_like_work_is_untouched(converted, sql):
     texts, flags = converted(models__a=sql)
     assert (texts["a"], flags) == (sql, [])
+
+
+@pytest.mark.parametrize("label", ["Time (min)", "Date - 1"])
+def test_a_label_that_reads_as_sql_is_kept_and_reported(converted, label):
+    sql = f"{{% set labels = ['{label}'] %}} select 1"
+    texts, flags = converted(models__a=sql)
+    assert (texts["a"], flags) == (sql, [("review", "label-or-sql")])
 
 
 def test_types_given_to_packages_are_renamed(converted):
