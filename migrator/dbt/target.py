@@ -15,11 +15,12 @@ from migrator.template.values import dotted, parse, truth
 BIGQUERY, LAKEHOUSE = "bigquery", "clickzetta"
 MENTION = re.compile(
     r"\.(?:project|dataset|(?<=adapter\.)type|(?<=target\.)(?:loc|type|\w+_project))"
-    r"""|target(?:\[|\.get\()\s*['"](?:project|dataset)"""
+    r"""|target(?:\[|\.get\()\s*['"](?:project|dataset|type)"""
 )
 
 _RENAMED = {"project": "database", "dataset": "schema"}
 _RELATION = re.compile(r"(target|this|\w*relation\w*|model|node)\.(project|dataset)\b")
+_TYPE = re.compile(r"""target(?:\.|\[['"]|\.get\(['"])type|adapter\.type""")
 _SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*=(.*?)%\}")
 _BY_KEY = re.compile(r"""\btarget(?:\[|\.get\()\s*['"](project|dataset)['"]""")
 _MISSING = re.compile(r"target\.(location|execution_project|quota_project|priority|method)\b")
@@ -33,7 +34,7 @@ TARGET = Rule(
 
 
 def asks_type(code: str) -> bool:
-    return "target.type" in code or "adapter.type" in code
+    return "type" in code and _TYPE.search(code) is not None
 
 
 def type_variables(text: str) -> set[str]:
@@ -52,6 +53,8 @@ def type_variables(text: str) -> set[str]:
 def type_lookup(node: nodes.Expr, warehouse: str = BIGQUERY) -> Sequence[Any] | None:
     """Know the target's type, and nothing else."""
     name = dotted(node.node if isinstance(node, nodes.Call) else node)
+    if isinstance(node, nodes.Call) and name == "target.get" and node.args == [nodes.Const("type")]:
+        name = "target.type"
     return [warehouse] if name in ("target.type", "adapter.type") else None
 
 

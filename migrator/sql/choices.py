@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from migrator.changes.findings import CONVERTED, LEVELS, MANUAL, Rule
 from migrator.changes.patch import keep
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.precedence import ATOM, shape
 from migrator.sql.rule import Outcome
 from migrator.template.code import quote

@@ -5,8 +5,9 @@ from collections import Counter
 from functools import lru_cache
 
 from migrator.changes.patch import Edit, keep
+from migrator.sql.calls import Call
 from migrator.sql.carry import Kept, Place, Rewrite
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.precedence import ATOM, LOOSEST, OPERAND, OPERATORS, demand, shape
 from migrator.sql.query import Query
 from migrator.sql.signatures import AGGREGATES, VOLATILE

@@ -9,10 +9,11 @@ from sqlglot import exp
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Note, Rule
 from migrator.changes.patch import Edit, kept_spans
 from migrator.errors import CannotRunError
+from migrator.sql.calls import Call
 from migrator.sql.carry import NotCarriedError, Place, Rewrite, carry
 from migrator.sql.choices import by_rendering
 from migrator.sql.compose import can_bind, compose, repeats_volatile
-from migrator.sql.nodes import BINARY, KINDS, Call, Node
+from migrator.sql.nodes import BINARY, KINDS, Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, review, rewrite
 from migrator.sql.rulebook import Rulebook

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from migrator.lazy import deep
 from migrator.sql import types, uses
-from migrator.sql.nodes import Call, Node
-from migrator.sql.scope import row_type
+from migrator.sql.calls import Call
+from migrator.sql.derived import row_type
+from migrator.sql.nodes import Node
 from migrator.sql.selects import Select, branches
 from migrator.sql.signatures import RESULTS, SHIFTS
 from migrator.sql.type_names import read_type

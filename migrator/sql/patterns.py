@@ -7,7 +7,8 @@ from typing import Any
 from migrator.changes.findings import CONVERTED, LEVELS, MANUAL, REVIEW
 from migrator.errors import CannotRunError, UnreadableError
 from migrator.lazy import lazy
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.query import plain_query
 from migrator.sql.rule import SAME, Answer, Outcome, SqlRule, manual, renamed, review, rewrite
 from migrator.sql.selects import Select

@@ -8,9 +8,10 @@ from operator import itemgetter
 from sqlglot import exp
 
 from migrator.lazy import lazy
+from migrator.sql.calls import Call
 from migrator.sql.context import Context
 from migrator.sql.inference import Inference
-from migrator.sql.nodes import Call, Leaf, Node
+from migrator.sql.nodes import Leaf, Node
 from migrator.sql.parsing.statements import parse
 from migrator.sql.scope import Scope
 from migrator.sql.selects import Select

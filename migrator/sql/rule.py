@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Level, Rule
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.spans import Span
 from migrator.template.tags import Tag
 

@@ -6,7 +6,8 @@ from itertools import pairwise
 from sqlglot import exp
 
 from migrator.lazy import lazy
-from migrator.sql.nodes import Call, Key, Node, order_keys
+from migrator.sql.calls import Call, Key, order_keys
+from migrator.sql.nodes import Node
 from migrator.sql.spans import Gap, Span, first_token
 from migrator.sql.tokens import JOIN_WORDS, RESERVED, is_name
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.relations import Stored
 from migrator.sql.signatures import AGGREGATES, ARGUMENTS
 from migrator.sql.types import ANY, DAYS, NUMBERS, TEXTS, Kinds, Type, kinds

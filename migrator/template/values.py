@@ -56,6 +56,8 @@ def dotted(node: nodes.Node) -> str:
     """Give a name such as `dbt_utils.star`, or "" for anything else."""
     if isinstance(node, nodes.Getattr):
         return (owner := dotted(node.node)) and f"{owner}.{node.attr}"
+    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const):
+        return (owner := dotted(node.node)) and f"{owner}.{node.arg.value}"
     return node.name if isinstance(node, nodes.Name) else ""
 
 

@@ -75,6 +75,14 @@ def test_a_model_is_taken_only_if_it_is_safe_and_the_report_says_why(converted, 
     assert REFUSED.get(sql, "only on its inputs") in why
 
 
+@pytest.mark.parametrize("statement", ["delete from", "update", "insert into", "merge into"])
+def test_a_table_that_another_node_changes_is_not_taken(statement):
+    hook = f"{{{{ config(post_hook=\"{statement} {{{{ ref('plain') }}}} where true\") }}}} select 1"
+    rows = Converted(AROUND | {"dbt/models/w.sql": hook}, dynamic_tables=True).draft.tables
+    [(taken, why)] = [row[1:] for row in rows["Dynamic tables"] if row[0] == "plain"]
+    assert (taken, "written to" in why) == ("no", True)
+
+
 def test_seeds_get_one_finding_and_tasks_see_through_inlined_models(converted):
     assert [f.rule for f in converted.findings("review")].count("dynamic-table-reads-seed") == 1
     [project] = json.loads(converted["studio/tasks.json"])["projects"]

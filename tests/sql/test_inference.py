@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from migrator.errors import UnreadableError
+from migrator.sql.derived import row_type
 from migrator.sql.query import plain_query
-from migrator.sql.scope import row_type
 from migrator.sql.type_names import read_type, write_type
 
 CASES = Path(__file__).parent.parent / "differential" / "cases.jsonl"

@@ -1,12 +1,15 @@
 """Decides which models can be dynamic tables with the same results."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from migrator.changes.draft import Draft
+from migrator.dbt.calls import REF
 from migrator.dbt.overrides.survey import Survey
 from migrator.dbt.project import Project
 from migrator.dbt.resources import Resource, Setting
+from migrator.errors import UnreadableError
 from migrator.lazy import deep, lazy
 from migrator.pipeline.dynamic.code import Reader
 
@@ -17,6 +20,7 @@ _LOST = {
     "on_configuration_change": "sets on_configuration_change, which has to be `continue`",
 }
 _GRANT = re.compile(r"(?is)\s*(?:grant|revoke)\s[^;]*;?\s*")
+_WRITES = frozenset({"delete", "insert", "into", "merge", "table", "update"})
 _EXTERNAL = re.compile(r"\bexternal\s*:")
 
 
@@ -72,6 +76,8 @@ class Choice:
             return "belongs to a package"
         if not self.draft.wanted(model.path):
             return "was written after the conversion"
+        if model.name in self._written:
+            return "is written to by a hook or a script, which a dynamic table refuses"
         if model.open_config:
             return "has configs that are known only when dbt runs"
         lost = (setting.key for setting in model.settings if _is_lost(setting))
@@ -125,8 +131,27 @@ class Choice:
         return found
 
     @lazy
+    def _written(self) -> set[str]:
+        """The models that some statement in the project changes."""
+        project = self.project
+        paths = {project.path, *(r.path for r in project.resources if r.kind != "seed")}
+        paths |= {s.path for model in self.models for s in model.settings if "hook" in s.key}
+        found: set[str] = set()
+        for path in paths:
+            with suppress(UnreadableError):
+                text = self.draft.files.text(path)
+                targets = (ref for ref in REF.finditer(text) if _is_target(text, ref.start()))
+                found.update(ref[2] for ref in targets)
+        return found
+
+    @lazy
     def _runs_elsewhere(self) -> bool:
         return Survey(self.draft, self.project).is_multi_warehouse
+
+
+def _is_target(text: str, ref: int) -> bool:
+    words = re.findall(r"\w+", text[max(ref - 60, 0) : ref].lower())
+    return bool(words) and (words[-1] in _WRITES or words[-2:] == ["delete", "from"])
 
 
 def _is_lost(setting: Setting) -> bool:

@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from migrator.errors import UnreadableError
 from migrator.sql import uses
+from migrator.sql.calls import Call
 from migrator.sql.context import Context
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query, plain_query
 from migrator.sql.relations import Column, Relation, Stored
 from migrator.sql.selects import Select, Source

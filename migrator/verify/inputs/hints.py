@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from migrator.sql import uses
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 
 _PASSES_ON = """LOWER UPPER TRIM CAST SAFE_CAST COALESCE IFNULL NULLIF DATE TIMESTAMP DATETIME
     MAX MIN ANY_VALUE FIRST_VALUE LAST_VALUE""".split()

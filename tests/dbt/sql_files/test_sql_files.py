@@ -38,6 +38,14 @@ def test_the_bigquery_branch_is_taken_and_the_others_are_untouched(converted):
     assert not flags
 
 
+@pytest.mark.parametrize("asks", ["target['type']", "target.get('type')", "adapter.type()"])
+def test_every_way_to_ask_the_targets_type_is_known(converted, asks):
+    sql = f"select {{% if {asks} == 'bigquery' %}} countif(a) {{% else %}} x::int {{% endif %}}"
+    texts, flags = converted(models__a=sql)
+    assert texts["a"] == sql.replace("bigquery", "clickzetta").replace("countif", "count_if")
+    assert not flags
+
+
 def test_a_model_for_another_warehouse_is_untouched(converted):
     sql = "{{ config(enabled=(target.type == 'snowflake')) }} select x:y::int, countif(a)"
     texts, flags = converted(models__a=sql)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from migrator.lazy import lazy
-from migrator.sql.nodes import Call, Key, Node, order_keys
+from migrator.sql.calls import Call, Key, order_keys
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Change
 from migrator.sql.rules.arrays.literals import field_value
 from migrator.sql.rules.arrays.names import (

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from migrator.lazy import lazy
+from migrator.sql.derived import element_type
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Change
 from migrator.sql.rules.arrays.literals import named_struct
@@ -21,7 +22,6 @@ from migrator.sql.rules.arrays.names import (
 )
 from migrator.sql.rules.arrays.select_lists import identifier
 from migrator.sql.rules.arrays.shapes import inner, is_scalar_subquery
-from migrator.sql.scope import element_type
 from migrator.sql.selects import Source, star_of
 from migrator.sql.spans import Gap, Span
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, renamed, review, rewrite, rule
 from migrator.sql.rules.arrays.rows import never_null
 from migrator.sql.selects import Select, Source, star_of

@@ -1,6 +1,7 @@
 """Subscripts, and the functions of arrays that change shape."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.arrays.literals import field_names
 from migrator.sql.rules.arrays.shapes import EMPTY, gives_values, is_constant

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from migrator.lazy import lazy
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.arrays.elements import Elements, Form
 from migrator.sql.rules.arrays.names import is_correlated, paired_with

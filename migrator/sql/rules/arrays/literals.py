@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Change, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.arrays.shapes import fitted_type
 from migrator.sql.spans import Gap

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from migrator.sql import uses
-from migrator.sql.nodes import Call, Node
-from migrator.sql.scope import element_type, visible
+from migrator.sql.calls import Call
+from migrator.sql.derived import element_type, visible
+from migrator.sql.nodes import Node
 from migrator.sql.selects import Select, Source
 from migrator.sql.spans import Name
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rules.arrays.names import local_name
 from migrator.sql.rules.arrays.rows import NoLambdaError, Rows, limited
 from migrator.sql.rules.arrays.shapes import EMPTY

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from migrator.lazy import lazy
 from migrator.sql import uses
-from migrator.sql.nodes import Call, Key, Node
+from migrator.sql.calls import Call, Key
+from migrator.sql.nodes import Node
 from migrator.sql.rules.arrays.literals import field_value, named_struct
 from migrator.sql.rules.arrays.names import (
     ELEMENT,

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from migrator.sql.nodes import Key, Node
+from migrator.sql.calls import Key
+from migrator.sql.nodes import Node
 from migrator.sql.rules.arrays.shapes import EMPTY
 from migrator.sql.spans import Gap
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Change
 from migrator.sql.rules.arrays.literals import (
     field_names,

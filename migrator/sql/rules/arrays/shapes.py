@@ -2,9 +2,10 @@
 
 from sqlglot import exp
 
+from migrator.sql.calls import Call
+from migrator.sql.derived import PARAMETERS
 from migrator.sql.inference import case_results
-from migrator.sql.nodes import Call, Node
-from migrator.sql.scope import PARAMETERS
+from migrator.sql.nodes import Node
 from migrator.sql.selects import Select, Source, branches, star_of
 from migrator.sql.spans import Inner
 from migrator.sql.tokens import is_string

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.arrays.literals import field_names, field_value, named_struct
 from migrator.sql.rules.arrays.membership import without_modifier

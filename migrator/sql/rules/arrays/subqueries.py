@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, review, rewrite, rule
 from migrator.sql.rules.arrays.comprehension import Lambdas
 from migrator.sql.rules.arrays.row_source import reads_arrays

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from migrator.sql import uses
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rules.arrays.names import OUTER, columns, is_correlated, local_name, resolve
 from migrator.sql.rules.arrays.rows import NoLambdaError
 from migrator.sql.selects import Select, Source

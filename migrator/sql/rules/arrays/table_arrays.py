@@ -1,7 +1,8 @@
 """ARRAY(SELECT ... FROM a table)."""
 
 from migrator.sql import uses
-from migrator.sql.nodes import Call, Key, Node, order_keys
+from migrator.sql.calls import Call, Key, order_keys
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, manual, rewrite, rule
 from migrator.sql.rules.arrays.joins import FLATTEN_FIRST, NO_LAMBDA, reads_outer_array
 from migrator.sql.rules.arrays.literals import field_value, named_struct

@@ -1,6 +1,7 @@
 """Adding to dates and times and subtracting from them, by function and by operator."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, review, rewrite, rule
 from migrator.sql.rules.dates.clocks import PAGES, zone_free
 from migrator.sql.rules.dates.coercion import (

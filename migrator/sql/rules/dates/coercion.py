@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from migrator.sql.calls import Call
 from migrator.sql.inference import case_results
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rules.numbers.origins import column_of_union
 from migrator.sql.selects import Select, branches
 from migrator.sql.types import DAYS, Kinds, Type, common, of

@@ -1,6 +1,7 @@
 """Making a DATE, DATETIME, TIMESTAMP or TIME: by function, by cast, and from the clock."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Change, renamed, rewrite, rule
 from migrator.sql.rules.dates.clocks import (
     PAGES,

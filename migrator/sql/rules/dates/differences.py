@@ -1,6 +1,6 @@
 """DATE_DIFF and its kin, which follow the type of their operands and not their own name."""
 
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rule import Answer, review, rule
 from migrator.sql.rules.dates.clocks import PAGES, calendar_day, is_timestamp, wall_clock
 from migrator.sql.rules.dates.coercion import kinds_of, named_kind, shared_kinds

@@ -1,6 +1,7 @@
 """EXTRACT."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, rewrite, rule
 from migrator.sql.rules.dates.clocks import PAGES, wall_clock, zone_free, zone_of
 from migrator.sql.rules.dates.coercion import TEMPORAL

@@ -2,7 +2,7 @@
 
 import re
 
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rule import Answer, manual, rule
 from migrator.sql.rules.dates.clocks import PAGES, zone_of
 from migrator.sql.rules.dates.coercion import TEMPORAL

@@ -3,8 +3,9 @@
 import re
 from itertools import groupby, pairwise
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import quote
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Outcome, manual, rule
 from migrator.sql.rules.dates.clocks import PAGES, UTC, Zone, in_zone, wall_clock, zone_of
 from migrator.sql.rules.dates.coercion import kinds_of, named_kind

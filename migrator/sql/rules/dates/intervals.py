@@ -2,7 +2,8 @@
 
 from decimal import Decimal
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
 from migrator.sql.rules.dates.clocks import PAGES, zone_free
 from migrator.sql.rules.dates.coercion import TEMPORAL, kinds_of

@@ -2,8 +2,9 @@
 
 import re
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import quote
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, review, rule
 from migrator.sql.rules.dates.clocks import Zone, as_timestamp, instant, is_timestamp, minutes_east
 from migrator.sql.rules.dates.coercion import TEMPORAL, Use, is_text, use_of

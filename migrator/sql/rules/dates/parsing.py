@@ -9,8 +9,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import quote
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Outcome, manual, rule
 from migrator.sql.rules.dates.clocks import PAGES, Zone, instant, zone_of
 from migrator.sql.rules.dates.elements import (

@@ -3,7 +3,8 @@
 import re
 from datetime import date
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.dates.parts import MONTHS, months_apart, unknown_part
 from migrator.sql.rules.numbers.origins import origins

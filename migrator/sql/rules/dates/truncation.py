@@ -1,6 +1,7 @@
 """The beginning and end of a period: *_TRUNC, LAST_DAY and *_BUCKET."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
 from migrator.sql.rules.dates.arithmetic import type_is_lost
 from migrator.sql.rules.dates.clocks import (

@@ -2,7 +2,8 @@
 
 import re
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, manual, rule
 from migrator.sql.rules.numbers.origins import CASTS
 from migrator.sql.types import NUMBERS, TEXTS

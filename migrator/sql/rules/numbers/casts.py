@@ -2,7 +2,8 @@
 
 import re
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.numbers.origins import decimals, origins, shows

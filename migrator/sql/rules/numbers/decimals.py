@@ -1,6 +1,7 @@
 """NUMERIC arithmetic, which keeps nine decimals on BigQuery and as few as six there."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.numbers.origins import CASTS, ROUNDING, decimals, literal_value, magnitude
 from migrator.sql.type_names import BIGNUMERIC_SCALE, MOST_DIGITS, NUMERIC_SCALE

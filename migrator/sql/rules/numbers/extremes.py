@@ -1,6 +1,7 @@
 """GREATEST and LEAST, which pass over NULL on the Lakehouse."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, rule
 from migrator.sql.rules.numbers.non_finite import may_be_nan
 

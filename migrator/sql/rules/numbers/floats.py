@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, review, rewrite, rule
 from migrator.sql.rules.numbers.origins import ROUNDING, choices, column_of_union
 from migrator.sql.selects import Select, branches

@@ -1,6 +1,7 @@
 """Math functions whose result has another type or other edge values on the Lakehouse."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Change, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.numbers.decimals import NUMERIC
 from migrator.sql.rules.numbers.ties import MOST_EXACT_DECIMALS, rounded_exactly, shows_false_tie

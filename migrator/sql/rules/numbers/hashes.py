@@ -1,6 +1,6 @@
 """Hashes and encodings. A hash is bytes on BigQuery, and hexadecimal text on the Lakehouse."""
 
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rule import Answer, Change, review, rewrite, rule
 from migrator.sql.rules.numbers.origins import CASTS
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 
+from migrator.sql.calls import Call
 from migrator.sql.inference import case_results
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.selects import Select, branches, star_of
 
 ROUNDING = ("ROUND", "TRUNC", "FLOOR", "CEIL", "CEILING")

@@ -1,6 +1,6 @@
 """SAFE_DIVIDE and its kin, which give NULL where the operator would raise."""
 
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rule import Answer, review, rule
 from migrator.sql.rules.numbers.decimals import NUMERIC, scale_doubt, scaled
 from migrator.sql.rules.numbers.functions import INFINITY

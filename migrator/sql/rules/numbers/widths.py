@@ -1,6 +1,7 @@
 """Integers that are 64-bit on BigQuery and only 32-bit on the Lakehouse."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, rewrite, rule
 from migrator.sql.rules.numbers.origins import DEEPEST, literal_value, origins
 

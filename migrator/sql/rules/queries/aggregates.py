@@ -1,6 +1,6 @@
 """Counts, sums, averages and statistics."""
 
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
 from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
 from migrator.sql.rules.queries.collecting import HAVING_MAX, window_of
 from migrator.sql.rules.queries.wording import on_orders

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from migrator.sql.derived import visible
 from migrator.sql.nodes import Node
 from migrator.sql.rule import Change, Outcome, rewrite, rule
 from migrator.sql.rules.queries.wording import as_written, columns_in, in_block, on_orders
-from migrator.sql.scope import visible
 from migrator.sql.selects import Select, excepted, star_of
 from migrator.sql.spans import Name
 from migrator.sql.uses import is_aggregate

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, manual, renamed, rewrite, rule
 from migrator.sql.rules.arrays.literals import named_struct

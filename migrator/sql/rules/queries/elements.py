@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, manual, renamed, review, rewrite, rule
 from migrator.sql.rules.queries.collecting import (
     UNKNOWN_ROW,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.queries.aliases import aliased, position_of
 from migrator.sql.rules.queries.wording import (

@@ -1,6 +1,7 @@
 """The idiom that keeps one whole row of each group, over a table whose columns are not known."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, rewrite, rule
 from migrator.sql.rules.queries.collecting import gathered, order_by
 from migrator.sql.rules.queries.elements import first_of

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from migrator.lakehouse.calls import NAMESPACES
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.queries.wording import KEYWORDS, quoted

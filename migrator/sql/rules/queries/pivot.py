@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from migrator.changes.findings import REVIEW
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, manual, rule
 from migrator.sql.rules.queries.aggregates import average_of_group, correlation_of_group
 from migrator.sql.rules.queries.collecting import array_of_group, string_of_group

@@ -4,7 +4,8 @@ import re
 import textwrap
 from collections.abc import Callable
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Change, Outcome, rewrite
 from migrator.sql.rules.queries.wording import bracketed, margin, quoted
 from migrator.sql.spans import Gap, Span

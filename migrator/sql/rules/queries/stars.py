@@ -1,6 +1,7 @@
 """`* REPLACE` and `t.* EXCEPT` over tables."""
 
-from migrator.sql.nodes import Call
+from migrator.sql.calls import Call
+from migrator.sql.derived import visible
 from migrator.sql.rule import SAME, Answer, manual, review, rewrite, rule
 from migrator.sql.rules.queries.latest_row import reads_latest_row
 from migrator.sql.rules.queries.wording import (
@@ -12,7 +13,6 @@ from migrator.sql.rules.queries.wording import (
     readers_of,
     space_before,
 )
-from migrator.sql.scope import visible
 from migrator.sql.selects import Select, Source, excepted, replacements, star_of
 from migrator.sql.spans import Span
 

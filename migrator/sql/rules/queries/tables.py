@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query
 from migrator.sql.rule import Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.queries.wording import selects_in

@@ -1,6 +1,7 @@
 """UNPIVOT, as a lateral view over an array with one struct for each row that it makes."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, Change, manual, rule
 from migrator.sql.rules.queries.reshaping import Reshape, joined_as_loop
 from migrator.sql.rules.queries.wording import as_written, copied, on_orders, quoted

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Outcome, rewrite, rule
 from migrator.sql.rules.queries.collecting import ignores_nulls
 from migrator.sql.rules.queries.wording import on_orders

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import legible, quote
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, manual, review, rule
 from migrator.sql.rules.numbers.non_finite import may_be_infinite_or_nan
 from migrator.sql.rules.numbers.origins import magnitude

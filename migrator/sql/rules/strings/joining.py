@@ -1,6 +1,7 @@
 """CONCAT and ||, whose operands BigQuery turns into text."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Outcome, rule
 from migrator.sql.rules.text_forms import special_text, text_outcome
 

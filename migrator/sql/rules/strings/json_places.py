@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rules.strings.json_paths import Path, key_step, path_of, read_path
 from migrator.sql.rules.strings.json_values import is_json
 

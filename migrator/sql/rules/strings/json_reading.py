@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, manual, review, rule
 from migrator.sql.rules.strings.json_numbers import RESPELT, shows_respelt_number
 from migrator.sql.rules.strings.json_places import CONTAINERS, QUERIES, Place, place_of

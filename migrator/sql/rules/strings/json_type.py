@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query
 from migrator.sql.rule import SAME, Answer, Outcome, manual, review, rewrite, rule
 from migrator.sql.rules.arrays.shapes import gives_values
@@ -75,11 +76,7 @@ def json_access(access: Node) -> Answer:
     ],
 )
 def json_column_field(query: Query) -> Iterator[Outcome]:
-    columns: Iterator[Node]
-    if _may_hold_json(query):
-        columns = query.paths()
-    else:
-        columns = _converted_columns(query)
+    columns = query.paths() if _may_hold_json(query) else _converted_columns(query)
     for column in dict.fromkeys(columns):
         if column.placed and "." in column.words and (outcome := _column_field(column)):
             yield outcome

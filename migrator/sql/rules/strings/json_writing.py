@@ -2,8 +2,9 @@
 
 import json
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import quote
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, review, rule
 from migrator.sql.rules.arrays.select_lists import identifier
 from migrator.sql.rules.strings.json_reading import PAGES

@@ -2,8 +2,8 @@
 
 import re
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import legible
-from migrator.sql.nodes import Call
 from migrator.sql.rule import SAME, Answer, manual, renamed, rewrite, rule
 from migrator.sql.rules.strings.operands import is_bytes, refusal
 from migrator.sql.rules.strings.slices import PAGES, WHITE_SPACE

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from functools import cache
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import legible
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Answer, manual, review, rule
 from migrator.sql.rules.strings.re2 import atoms
 from migrator.sql.rules.text_forms import as_text

@@ -1,6 +1,7 @@
 """What the string rules need to know of their arguments."""
 
-from migrator.sql.nodes import Call, Node
+from migrator.sql.calls import Call
+from migrator.sql.nodes import Node
 from migrator.sql.rule import Outcome, manual
 
 _LENGTHS = "LENGTH CHAR_LENGTH CHARACTER_LENGTH STRPOS INSTR REGEXP_INSTR ABS".split()

@@ -2,8 +2,9 @@
 
 import re
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import legible
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Change, manual, review, rewrite, rule
 from migrator.sql.rules.strings.operands import null_with_any, plus, refusal
 from migrator.sql.rules.strings.re2 import Pattern, atoms, read_pattern

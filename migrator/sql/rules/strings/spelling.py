@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from migrator.sql.calls import Call
 from migrator.sql.literals import bytes_of, escape, legible, quote, spelling_of
-from migrator.sql.nodes import Call, Node
+from migrator.sql.nodes import Node
 from migrator.sql.query import Query
 from migrator.sql.rule import Answer, Outcome, review, rewrite, rule
 from migrator.sql.spans import Gap, Span
