@@ -20,6 +20,36 @@ _LIST_THEM = "List the columns, or convert again with --catalog."
 
 
 @rule(
+    "star-beside-using",
+    on="STAR",
+    why="After JOIN ... USING, `table.*` may put the key first, where BigQuery kept its place.",
+    advice=f"{_LIST_THEM} Or join with ON.",
+    source="JOIN.md",
+    examples=[
+        "SELECT a.*, b.n FROM (SELECT 'x' AS v, 1 AS k) AS a JOIN (SELECT 1 AS k, 2 AS n) AS b "
+        "USING (k)",
+        "SELECT b.* FROM (SELECT 1 AS k) AS a LEFT JOIN (SELECT 1 AS k, 2 AS n) AS b USING (k)",
+    ],
+)
+def star_beside_using(star: Call) -> Answer:
+    select = star.select
+    is_plain = star.head.first < star.head.last == star.last
+    if not (is_plain and select and "USING" in star.query.tokens.vocabulary):
+        return None
+    keys = list(dict.fromkeys(key for source in select.sources for key in source.using))
+    sources = _starred(star, select) if keys and star in select.stars else []
+    if not sources:
+        return None
+    names = star.query.scope.of_source(sources[0]).names()
+    is_first = sources[0] is select.sources[0] and len(select.sources) == 2
+    if names and is_first and [name.lower() for name in names[: len(keys)]] == keys:
+        return None
+    if (columns := _columns(star, sources)) is not None:
+        return f",{space_before(star)}".join(columns)
+    return review("") if _order_reaches(select) else None
+
+
+@rule(
     "star-modifier",
     on="STAR",
     why="The Lakehouse has no `* REPLACE`, and documents EXCEPT only after a bare `*`.",
