@@ -107,7 +107,8 @@ def test_the_pin_is_ahead_of_every_kind_of_node(built):
     kinds = {statement.node.split(".")[0] for statement in sent if statement.zone == "UTC"}
     assert kinds == {"model", "seed", "snapshot", "test", "unit_test"}
     assert [statement for statement in sent if statement.zone != "UTC"] == []
-    assert built.sent("a_view")[0] == "select current_date as today"
+    today = "date(convert_timezone('UTC', current_timestamp()))"  # No pin reaches a view's reader.
+    assert built.sent("a_view")[0] == f"select {today} as today"
 
 
 def test_the_pin_needs_no_statement_override(converted_copy):
