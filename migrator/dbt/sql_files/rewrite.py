@@ -1,7 +1,5 @@
 """Converts the SQL of a project: each `.sql` file, and what its YAML holds."""
 
-import gc
-
 from migrator.changes.draft import Draft
 from migrator.changes.findings import Note
 from migrator.changes.patch import Edit, Patch
@@ -13,12 +11,13 @@ from migrator.dbt.sql_files.adapter import add_twins, check_tag
 from migrator.dbt.sql_files.type_arguments import convert_type_arguments
 from migrator.dbt.sql_files.world import Library
 from migrator.dbt.yaml_rules.embedded_sql import convert_sites
+from migrator.lazy import lazy
 from migrator.sql.convert import convert_regions
 from migrator.sql.regions import live_tags
 from migrator.workers import shared
 
 # Parsed SQL takes about a hundred times its size, so past this much it is dropped.
-MOST_KEPT = 4_000_000
+MOST_KEPT = 2_500_000
 SITE_SIZE = 500  # What one piece of SQL in YAML costs, in characters of a model.
 
 
@@ -40,13 +39,14 @@ class _Converter:
         self.project = project
         found = reversed(project.resources)
         self.resources = {r.path: r for r in found if r.path.lower().endswith(".sql")}
-        self.library: Library | None = None
+
+    @lazy
+    def library(self) -> Library:
+        return Library(self.project)
 
     def __call__(self, path: str) -> tuple[list[Edit], list[Note]]:
-        if self.library and self.library.size > MOST_KEPT:
-            self.library = None
-            gc.collect()
-        self.library = self.library or Library(self.project)
+        if self.library.size > MOST_KEPT:
+            self.library.forget()
         draft = Draft(self.project.files)
         with draft.guard(path):
             if path in self.resources:

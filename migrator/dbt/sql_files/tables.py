@@ -25,18 +25,18 @@ class Tables:
     def __init__(self, project: Project, queries: Callable[[Resource], list[Query]]) -> None:
         self.project = project
         self.queries = queries
-        self._relations: dict[object, Relation] = {}
+        self.relations: dict[object, Relation] = {}
         self._texts: dict[Resource, str] = {}
 
     def of(self, resource: Resource) -> Relation:
-        if resource not in self._relations:
+        if resource not in self.relations:
             columns = self.project.columns(resource)
             label = ".".join(filter(None, [resource.source_name, resource.name]))
             stored = self._stored(label, columns, lambda: self._readers.get(resource, []))
             is_sql = resource.path.lower().endswith(".sql") and not columns.complete
             built = _Model(stored, partial(self._results, resource)) if is_sql else stored
-            self._relations[resource] = built
-        return self._relations[resource]
+            self.relations[resource] = built
+        return self.relations[resource]
 
     def declared(self, resource: Resource) -> Relation:
         """Give a model as its own SQL sees it, through `this`."""
@@ -44,10 +44,10 @@ class Tables:
 
     def hard_coded(self, parts: Sequence[str]) -> Relation:
         label = ".".join(parts[-2:])
-        if label not in self._relations:
+        if label not in self.relations:
             readers = partial(self._naming, label.lower())
-            self._relations[label] = self._stored(label, self.project.table_columns(parts), readers)
-        return self._relations[label]
+            self.relations[label] = self._stored(label, self.project.table_columns(parts), readers)
+        return self.relations[label]
 
     def _stored(
         self, label: str, columns: Columns, readers: Callable[[], list[Resource]]

@@ -1,5 +1,6 @@
 """What the tags in a project's files mean, with each file parsed once."""
 
+import gc
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -63,6 +64,13 @@ class Library:
         self._queries: dict[tuple[Resource, str], list[Query]] = {}
         self._templates: dict[str, Template] = {}
         self._regions: dict[str, list[Region]] = {}
+
+    def forget(self) -> None:
+        """Drop all that was parsed, to free its memory. It is parsed again if it is needed."""
+        for parsed in (self._queries, self._templates, self._regions, self.tables.relations):
+            parsed.clear()
+        self.size = 0
+        gc.collect(0)  # Collection is paused, so all of it is still in the youngest generation.
 
     def template(self, path: str) -> Template:
         if path not in self._templates:
