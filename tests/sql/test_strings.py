@@ -116,3 +116,13 @@ def test_format_rounds_near_ties_as_c_does(standin, places):
     sql, _ = convert(f"select f, format('%.{places}f', f) from unnest([{listed}]) as f")
     found = dict(map(tuple, standin.run(sql).rows))
     assert found == {value: f"{value:.{places}f}" for value in values}
+
+
+def test_floats_nested_in_json_read_as_on_bigquery(reference, standin):
+    sql = (
+        "SELECT TO_JSON_STRING([STRUCT(f AS f)]) FROM"
+        " UNNEST([25.0, -0.001, 0.00001, 12345678.5, 1e20, NULL]) AS f WITH OFFSET AS n ORDER BY n"
+    )
+    converted, notes = convert(sql)
+    assert [(note.rule, note.level) for note in notes] == [("to-json", "review")]
+    assert standin.run(converted, "UTC").rows == reference.run(sql).rows

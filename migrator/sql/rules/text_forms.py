@@ -38,7 +38,7 @@ def special_text(node: Node) -> str | None:
         if decimals(node) == 0 and not any(o.kind == "number" for o in origins(node)):
             return _cast(f"cast({node} as decimal(38,0))", string)
         return f"nullif({_digits(f'{node}', repr('%.15g'))}, 'null')"
-    return _float(f"{node}") if type_.only("FLOAT64") else None
+    return float_text(f"{node}") if type_.only("FLOAT64") else None
 
 
 def text_outcome(nodes: Iterable[Node], *changes: Change) -> Outcome:
@@ -72,7 +72,7 @@ def any_as_text(operand: str) -> str:
     return (
         f"case when typeof({operand}) = 'timestamp_ntz' then {clock}"
         f" when typeof({operand}) like 'timestamp%' then {instant} || '+00'"
-        f" when typeof({operand}) in ('double', 'float') then {_float(number)}"
+        f" when typeof({operand}) in ('double', 'float') then {float_text(number)}"
         f" when typeof({operand}) like 'decimal%' then regexp_replace({decimal}, r'{_ZEROS}', '$1')"
         f" else {text} end"
     )
@@ -130,7 +130,7 @@ def _digits(value: str, pattern: str) -> str:
     return f"regexp_replace(format_string({pattern}, {value} + 0D), r'{_FLOAT_ZEROS}', '$1$2')"
 
 
-def _float(value: str) -> str:
+def float_text(value: str) -> str:
     """BigQuery writes 15 digits if they read back as the same number, and otherwise 17."""
     pattern = f"if(double(format_string('%.15g', {value})) = {value}, '%.15g', '%.17g')"
     return f"nullif(lower({_digits(value, pattern)}), 'null')"

@@ -8,7 +8,7 @@ from migrator.sql.nodes import Node
 from migrator.sql.rule import SAME, Answer, Change, Outcome, manual, review, rule
 from migrator.sql.rules.arrays.select_lists import identifier
 from migrator.sql.rules.strings.json_reading import PAGES
-from migrator.sql.rules.text_forms import as_text, text_outcome
+from migrator.sql.rules.text_forms import as_text, float_text, text_outcome
 from migrator.sql.types import Type
 
 _ALIKE = ("STRING", "BOOL", "DATE", "TIME", "JSON")
@@ -18,6 +18,7 @@ _DIFFERS = (
     "The JSON differs if this holds a FLOAT64, NUMERIC, TIMESTAMP, DATETIME or BYTES, an integer "
     "beyond 2^53, or a field name with capitals."
 )
+_LONG_FLOAT = "The JSON differs for a float that needs over 15 digits, or is NaN or infinite."
 
 
 class _Writer:
@@ -28,6 +29,7 @@ class _Writer:
         self.quotes_wide = call.function == "TO_JSON_STRING"
         self.numbers: list[Node] = []
         self.doubts: list[Node] = []
+        self.holds_float = False
         self.depth = 0
 
     def is_alike(self, type_: Type) -> bool:
@@ -74,6 +76,9 @@ class _Writer:
             return f"to_json({value})"
         if type_.kind == "INT64":
             return f"if(abs({value}) > {_WIDEST}, to_json(string({value})), string({value}))"
+        if type_.kind == "FLOAT64":
+            self.holds_float = True
+            return float_text(value)
         if text := self.as_string(value, type_):
             return f"to_json({text})"
         if type_.kind == "ARRAY" and self._is_known(type_):
@@ -109,6 +114,8 @@ class _Writer:
         if self.doubts:
             untyped = next((node for node in self.doubts if not self._is_known(node.type)), None)
             return review(_DIFFERS, *changes, untyped=untyped)
+        if self.holds_float:
+            return review(_LONG_FLOAT, *changes, advice="Round it first if the JSON is a key.")
         return text_outcome(self.numbers, *changes) if changes else SAME
 
 
