@@ -55,7 +55,8 @@ class LocalEngines:
 
 def require_extra() -> None:
     if not all(map(_is_installed, _MODULES)):
-        raise CannotRunError("verify needs an extra: pip install 'bq2lh[verify]', and Java 17.")
+        needs = "pip install 'bq2lh[verify]', on Python 3.11 or later, and Java 17"
+        raise CannotRunError(f"verify needs an extra: {needs}.")
 
 
 def require_java() -> None:
