@@ -55,6 +55,7 @@ def test_the_original_comes_from_the_journal_a_folder_or_a_git_ref(tmp_path):
     ],
 )
 def test_bad_requests(tmp_path, arguments, message):
+    pytest.importorskip("pyspark", reason="needs the extra [verify], on Python 3.11 or later")
     error = CliRunner().invoke(app, ["verify", str(tmp_path), *arguments]).exception
     assert isinstance(error, CannotRunError)
     assert message in str(error)
