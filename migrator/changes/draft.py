@@ -49,6 +49,13 @@ class Draft:
             self.patches[path] = Patch(self.files.text(path))
         return self.patches[path]
 
+    def text_or_empty(self, path: str) -> str:
+        """Give a file's original text, or none if it is unreadable: its rewriter reports that."""
+        try:
+            return self.files.text(path)
+        except UnreadableError:
+            return ""
+
     def size(self, path: str) -> int:
         try:
             return len(self.files.data(path))

@@ -11,7 +11,6 @@ from migrator.changes.marks import place
 from migrator.changes.patch import Edit, Patch, apply
 from migrator.changes.secrets import Secrets
 from migrator.changes.traces import traces_left
-from migrator.errors import UnreadableError
 
 
 @dataclass
@@ -45,7 +44,7 @@ def outcome_of(draft: Draft, path: str, secrets: Secrets) -> Outcome:
         return Outcome(None)
     failures = [note for note in patch.notes if note.rule == UNREADABLE.name]
     if failures and path not in draft.created:
-        patch = Patch(_text(draft, path))
+        patch = Patch(draft.text_or_empty(path))
         patch.notes = [note._replace(offset=min(note.offset, len(patch.text))) for note in failures]
     try:
         edits = patch.flat()
@@ -70,13 +69,6 @@ def outcome_of(draft: Draft, path: str, secrets: Secrets) -> Outcome:
         bool(failures),
         () if holds_secret or path in draft.created else traces_left(patch.text, text, edits),
     )
-
-
-def _text(draft: Draft, path: str) -> str:
-    try:
-        return draft.files.text(path)
-    except UnreadableError:
-        return ""
 
 
 def _data(draft: Draft, path: str, text: str, edited: bool) -> bytes | None:

@@ -8,6 +8,7 @@ from migrator.changes.patch import Edit, Patch
 from migrator.dbt.calls import read_calls
 from migrator.dbt.naming.names import Names
 from migrator.dbt.resources import Kind, Resource, Setting, yaml_settings
+from migrator.dbt.target import ALIASES
 from migrator.dbt.yaml_rules.property_file import rewrite_properties
 from migrator.dbt.yaml_rules.sites import Site
 from migrator.dbt.yaml_text import Node, read_yaml
@@ -15,7 +16,6 @@ from migrator.settings import Settings
 
 _SECTIONS: dict[str, Kind] = {"models": "model", "seeds": "seed", "snapshots": "snapshot"}
 _FRESHNESS = ("freshness", "loaded_at_field", "loaded_at_query")
-_SOURCE_ALIASES = {"project": "database", "dataset": "schema"}
 
 
 @dataclass
@@ -87,4 +87,4 @@ def _source_tables(source: Node, path: str) -> Iterator[Resource]:
 
 def _stated(entry: Node, path: str, *keys: str) -> list[Setting]:
     found = yaml_settings((entry[key] for key in keys if key in entry), "properties", path)
-    return [s._replace(key=_SOURCE_ALIASES.get(s.key, s.key)) for s in found]
+    return [s._replace(key=ALIASES.get(s.key, s.key)) for s in found]

@@ -7,7 +7,6 @@ from functools import cached_property
 from migrator.changes.draft import Draft
 from migrator.changes.findings import MANUAL
 from migrator.dbt.project import Project
-from migrator.errors import UnreadableError
 
 _MACRO = re.compile(r"\{%[-+]?\s*macro\s+(?:(?:default|bigquery)__)?(\w+)")
 _TAG = re.compile(r"(?s)\{[{%].*?(?:[%}]\}|\Z)")
@@ -77,17 +76,11 @@ class _Callers:
     @cached_property
     def _bodies(self) -> list[tuple[str, str]]:
         macros = [found[1:] for path in self.macro_files for found in self._definitions(path)]
-        return [*macros, *((path, self._text(path)) for path in self.models)]
+        return [*macros, *((path, self.draft.text_or_empty(path)) for path in self.models)]
 
     def _definitions(self, path: str) -> Iterator[tuple[int, str, str]]:
-        text = self._text(path)
+        text = self.draft.text_or_empty(path)
         found = list(_MACRO.finditer(text))
         ends = [match.start() for match in found[1:]] + [len(text)]
         for match, end in zip(found, ends, strict=False):
             yield match.start(), match[1], text[match.end() : end]
-
-    def _text(self, path: str) -> str:
-        try:
-            return self.draft.files.text(path)
-        except UnreadableError:
-            return ""

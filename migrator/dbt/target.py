@@ -18,7 +18,7 @@ MENTION = re.compile(
     r"""|target(?:\[|\.get\()\s*['"](?:project|dataset|type)"""
 )
 
-_RENAMED = {"project": "database", "dataset": "schema"}
+ALIASES = {"project": "database", "dataset": "schema"}
 _RELATION = re.compile(r"(target|this|\w*relation\w*|model|node)\.(project|dataset)\b")
 _TYPE = re.compile(r"""target(?:\.|\[['"]|\.get\(['"])type|adapter\.type""")
 _SET = re.compile(r"(?s)\{%[-+]?\s*set\s+(\w+)\s*=(.*?)%\}")
@@ -87,7 +87,7 @@ def retarget(patch: Patch, tags: Iterable[Tag] | None = None) -> None:
                 for part in filter(None, [value.key, value]):
                     _retarget_value(patch, part, tests_type)
             for key in _BY_KEY.finditer(patch.text, tag.start, tag.end):
-                patch.replace(TARGET, *key.span(1), _RENAMED[key[1]])
+                patch.replace(TARGET, *key.span(1), ALIASES[key[1]])
 
 
 def _retarget_value(patch: Patch, value: Value, tests_type: bool) -> None:
@@ -96,6 +96,6 @@ def _retarget_value(patch: Patch, value: Value, tests_type: bool) -> None:
             patch.replace(TARGET, value.start + 1, value.end - 1, LAKEHOUSE)
     elif field := _RELATION.match(value.text):
         start, end = (value.start + offset for offset in field.span(2))
-        patch.replace(TARGET, start, end, _RENAMED[field[2]])
+        patch.replace(TARGET, start, end, ALIASES[field[2]])
     elif missing := _MISSING.match(value.text):
         patch.note(TARGET, value.start, MANUAL, f"`{missing[0]}` renders as empty text.")

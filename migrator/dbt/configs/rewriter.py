@@ -31,7 +31,7 @@ class Rewriter:
     def __post_init__(self) -> None:
         # A config that Jinja, a selector or another warehouse reads still has a use.
         path = join(self.project.root, "selectors.yml")
-        selectors = self.survey.read(path) if path in self.draft.files.paths else ""
+        selectors = self.draft.text_or_empty(path) if path in self.draft.files.paths else ""
         in_use = TUNING.intersection(_READ.findall(self.survey.sql) + _READ.findall(selectors))
         self.handlers = dict(HANDLERS)
         self.handlers.update(

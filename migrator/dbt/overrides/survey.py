@@ -8,7 +8,6 @@ from migrator.dbt.layout import is_inside
 from migrator.dbt.overrides.library import DEFINITION, defined_name
 from migrator.dbt.project import Project
 from migrator.dbt.sql_files.macros import WAREHOUSES
-from migrator.errors import UnreadableError
 
 # Packages whose use of dbt's macros needs.py lists, or that no override would mend. Any other
 # may call any of dbt's macros, and bring incremental models.
@@ -30,12 +29,6 @@ class Survey:
             self.members += [p for p in member.local_packages if p not in self.members]
         self.resources = [resource for p in self.members for resource in p.resources]
 
-    def read(self, path: str) -> str:
-        try:
-            return self.draft.files.text(path)
-        except UnreadableError:  # Whoever reads it first reports it.
-            return ""
-
     @cached_property
     def sql(self) -> str:
         paths = {r.path for r in self.resources if r.path.lower().endswith(".sql")}
@@ -45,20 +38,26 @@ class Survey:
             if isinstance(text, str) and path.endswith((".sql", ".yml"))
             if is_inside(path, self.project.root)
         )
-        return "\n".join([*map(self.read, sorted(paths - set(self.draft.created))), *created])
+        return "\n".join(
+            [*map(self.draft.text_or_empty, sorted(paths - set(self.draft.created))), *created]
+        )
 
     @cached_property
     def project_files(self) -> str:
-        return "\n".join(self.read(member.path) for member in self.members)
+        return "\n".join(self.draft.text_or_empty(member.path) for member in self.members)
 
     @cached_property
     def text(self) -> str:
-        properties = (self.read(path) for member in self.members for path in member.properties)
+        properties = (
+            self.draft.text_or_empty(path) for member in self.members for path in member.properties
+        )
         return "\n".join([self.sql, self.project_files, *properties])
 
     @cached_property
     def macros(self) -> str:
-        return "\n".join(self.read(r.path) for r in self.project.of_kind("macro", "generic_test"))
+        return "\n".join(
+            self.draft.text_or_empty(r.path) for r in self.project.of_kind("macro", "generic_test")
+        )
 
     @cached_property
     def own_macros(self) -> set[str]:
@@ -79,7 +78,7 @@ class Survey:
     @cached_property
     def is_multi_warehouse(self) -> bool:
         """Tell whether the project also runs elsewhere, where it must stay as it was."""
-        profiles = "\n".join(map(self.read, self.project.profiles))
+        profiles = "\n".join(map(self.draft.text_or_empty, self.project.profiles))
         asks = "target.type" in self.text or "adapter.dispatch" in self.macros
         return bool(
             re.search(rf"""(?m)^[^#\n]*\btype["']?\s*:\s*["']?(?:{_WAREHOUSES})\b""", profiles)

@@ -12,7 +12,6 @@ from migrator.dbt.resources import Resource
 from migrator.dbt.seed_data import inferred_type, is_null
 from migrator.dbt.seeds.seed_configs import Config, add_configs, free_path
 from migrator.dbt.seeds.short_years import (
-    TEMPORAL,
     has_short_year,
     needs_quotes,
     parsing_query,
@@ -21,6 +20,7 @@ from migrator.dbt.seeds.short_years import (
 from migrator.dbt.yaml_rules.columns import rewrite_type
 from migrator.dbt.yaml_text import read_yaml, set_value
 from migrator.sql.convert import check_template
+from migrator.sql.types import DAYS
 
 Place = tuple[str, int, str]  # A `column_types` by its file and offset, and a column in it.
 
@@ -104,7 +104,7 @@ def _short_years(
     draft: Draft, seed: Resource, values: dict[str, list[str]], types: dict[str, str]
 ) -> dict[str, str]:
     formats = {}
-    for name in (name for name in types if types[name] in TEMPORAL):
+    for name in (name for name in types if types[name] in DAYS):
         dates = [value for value in values[name] if not is_null(value)]
         if not any(map(has_short_year, dates)):
             continue

@@ -9,8 +9,6 @@ from migrator.sql.context import Context
 from migrator.sql.convert import convert_template
 from migrator.sql.tokens import RESERVED
 
-TEMPORAL = ("DATE", "DATETIME", "TIMESTAMP")
-
 _SHAPE = re.compile(r"\d\d?([-/.])(?:\d\d?|[A-Za-z]{3})\1\d\d?(?!\d)")
 # Where the values fit several, the first is taken.
 _DATES = {

@@ -7,6 +7,7 @@ from migrator.changes.findings import CONVERTED, MANUAL, REVIEW, Rule
 from migrator.changes.patch import Patch
 from migrator.dbt.naming.names import GCP_PROJECT, Names, table_identifier
 from migrator.dbt.resources import has_jinja
+from migrator.dbt.target import ALIASES
 from migrator.dbt.yaml_rules.sites import Owner, Site, is_plain
 from migrator.dbt.yaml_text import (
     Node,
@@ -18,7 +19,6 @@ from migrator.dbt.yaml_text import (
 )
 from migrator.sql.tokens import RESERVED
 
-_ALIASES = {"project": "database", "dataset": "schema"}
 _NAME = re.compile(r"\w+", re.ASCII)
 
 SOURCE_KEY = Rule(
@@ -80,9 +80,9 @@ def _can_go(node: Node) -> bool:
 
 
 def _rename_aliases(patch: Patch, mapping: Node, *keys: str) -> None:
-    for key in keys or _ALIASES:
+    for key in keys or ALIASES:
         if key in mapping:
-            rename_key(patch, SOURCE_KEY, mapping[key], _ALIASES[key])
+            rename_key(patch, SOURCE_KEY, mapping[key], ALIASES[key])
             patch.note(SOURCE_KEY, mapping[key].offset, CONVERTED)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from migrator.lakehouse.check import problems
+from migrator.sql.types import DAYS
 from migrator.verify.checks.failures import blame, brief
 from migrator.verify.checks.replay import Replay
 from migrator.verify.checks.verdict import judge
@@ -14,7 +15,6 @@ from migrator.verify.engines.compare import column_difference
 from migrator.verify.engines.result import QueryError, Result
 from migrator.verify.engines.store import Table
 from migrator.verify.inputs.supply import Supply
-from migrator.verify.inputs.values import TEMPORAL
 from migrator.verify.pair import Pair
 from migrator.verify.results import DIFFERENT, SAME, SKIPPED, Check
 from migrator.verify.sides.side import Node
@@ -239,7 +239,7 @@ def _earlier(node: Node, rows: Result) -> Result:
     fixed = [key] if isinstance(key, str) else list(key)
     fixed = [*([partition.get("field", "")] if isinstance(partition, dict) else []), *fixed]
     fixed = [name.strip("` ").lower() for name in fixed]
-    times = [n for n, column in enumerate(rows.columns) if column.kind in TEMPORAL]
+    times = [n for n, column in enumerate(rows.columns) if column.kind in DAYS]
     by = next((n for n in times if names[n] in fixed), next(iter(times), 0))
     ordered = sorted(rows.rows, key=lambda row: (row[by] is not None, _order(row[by])))
     old = [list(row) for row in ordered[: (len(ordered) + 1) // 2]]

@@ -17,8 +17,9 @@ from migrator.dbt.seed_data import inferred_type
 from migrator.dbt.seeds.short_years import short_year_format
 from migrator.errors import CannotRunError
 from migrator.sql.type_names import read_type
+from migrator.sql.types import DAYS
 from migrator.verify.engines.result import Column, QueryError, Result
-from migrator.verify.inputs.values import TEMPORAL, column_of, plain
+from migrator.verify.inputs.values import column_of, plain
 
 SUFFIXES = (".csv", ".parquet")
 MOST_ROWS = 200_000
@@ -94,7 +95,7 @@ def read_csv(path: Path, types: Mapping[str, str], delimiter: str = "") -> Resul
 def _csv_column(name: str, values: list[str], type_: str) -> tuple[Column, list[Any]]:
     present = [value for value in dict.fromkeys(values) if value]
     declared = column_of(name, read_type(type_)) if type_ else None
-    form = short_year_format(present) if not declared or declared.kind in TEMPORAL else None
+    form = short_year_format(present) if not declared or declared.kind in DAYS else None
     if form and (declared or "%H" in form):
         moments = {value: dt.datetime.strptime(value, form) for value in present}
         return declared or Column(name, "TIMESTAMP"), list(map(moments.get, values))

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from rstr.xeger import Xeger
 
+from migrator.sql.types import DAYS
 from migrator.verify.engines.result import Column, Result
 from migrator.verify.inputs.edges import CASTABLE, EDGES, JSON_LEAVES, NOT_CASTABLE, moments
 from migrator.verify.inputs.hints import Hint, Hints
-from migrator.verify.inputs.values import TEMPORAL, plain
+from migrator.verify.inputs.values import plain
 
 PLAIN_ROWS = 12
 ROWS = 48
@@ -116,7 +117,7 @@ class Generator:
     ) -> tuple[Sequence[Any], Sequence[Any]]:
         """Give usual and edge values, in the form in which the SQL reads the column."""
         times, uses = self._moments, {hint.use: hint.text for hint in reversed(hints)}
-        if kind in TEMPORAL:
+        if kind in DAYS:
             return times[:_RECENT], times
         if "epoch" in uses and kind in (*_NUMBERS, "STRING"):
             seconds = [t.replace(tzinfo=dt.timezone.utc).timestamp() for t in times]
@@ -134,7 +135,7 @@ class Generator:
             paths = [hint.text for hint in hints if hint.use == "json"]
             documents = [self._document(paths, leaf) for leaf in JSON_LEAVES]
             return documents[:4], [*documents, "{}"]
-        if kind == "STRING" and uses.get("cast") in (*EDGES, *TEMPORAL):
+        if kind == "STRING" and uses.get("cast") in (*EDGES, *DAYS):
             usual, edges = self._ordinary(uses["cast"], [], name)
             typed = Column(None, uses["cast"])
             texts = CASTABLE.get(typed.kind) or _fitting(typed, edges)
@@ -173,7 +174,7 @@ class Generator:
 
 def _next_to(value: Any, kind: str, step: int) -> str | None:
     with suppress(OverflowError):
-        if kind in TEMPORAL:
+        if kind in DAYS:
             return str(dt.datetime.fromisoformat(value) + dt.timedelta(step))
     return str(Decimal(str(value)) + step) if kind in _NUMBERS else None
 
@@ -182,7 +183,7 @@ def _make_distinct(rows: list[list[Any]], index: int, column: Column) -> None:
     """A tie would leave the order open, and a wrong order unseen. One NULL stays."""
     seen: set[Any] = set()
     step = dt.timedelta(days=1) if column.kind == "DATE" else dt.timedelta(minutes=7)
-    for row in rows if column.kind in ("INT64", *TEMPORAL) else ():
+    for row in rows if column.kind in ("INT64", *DAYS) else ():
         while (value := row[index]) in seen:
             value = rows[0][index] if value is None else value
             earlier = (

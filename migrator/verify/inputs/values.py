@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from migrator.sql.types import Type
+from migrator.sql.types import DAYS, Type
 from migrator.verify.engines.compare import FAMILIES
 from migrator.verify.engines.result import Column, NotModelledError, plain_float, plain_time
 
-TEMPORAL = ("DATE", "DATETIME", "TIMESTAMP")
 _MOMENT = re.compile(
     r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d{1,6})\d*)?)?)?"
     r" ?(?:Z|UTC|([-+])(\d\d?):?(\d\d)?)?"
@@ -47,7 +46,7 @@ def _plain(value: Any, column: Column) -> Any:
     kind = column.kind
     if kind in ("ARRAY", "STRUCT"):
         return _nested(json.loads(value) if isinstance(value, str) else value, column)
-    if kind in TEMPORAL:
+    if kind in DAYS:
         moment = _moment(value)
         return moment.date().isoformat() if kind == "DATE" else plain_time(moment)
     match kind:
